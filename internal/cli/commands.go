@@ -1,0 +1,17 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+func (a *App) commands() []*cobra.Command {
+	return []*cobra.Command{
+		// Running journeys.
+
+		// Writing journeys.
+
+		// Using evidence.
+
+		// Assessing sites.
+
+		// Scanning many sites.
+	}
+}
