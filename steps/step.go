@@ -5,8 +5,10 @@ package steps
 
 import (
 	"context"
+	"regexp"
 
 	"github.com/journeyproof/journeyproof/internal/evidence"
+	"github.com/journeyproof/journeyproof/internal/pattern"
 )
 
 // Kind is a step's part in a journey.
@@ -41,7 +43,7 @@ type Trait uint
 
 // The traits.
 const (
-	TakesTable     Trait = 1 << iota // a table must follow
+	TakesTable     Trait = 1 << iota // a table must follow; where the pattern ends in [words:], only if they are written
 	TakesDocString                   // a doc string may follow; where the pattern has {json}, it stands in for that
 	StatesGoal                       // its first argument is the journey's goal
 	CallsTool                        // it starts a tool call
@@ -55,6 +57,16 @@ const (
 
 // Has reports whether the step has any of the traits.
 func (s *Step) Has(traits Trait) bool { return s.Traits&traits != 0 }
+
+// Regexp compiles an anchored expression for the step's sentences, with a group
+// for each placeholder. It fails if the pattern is malformed.
+func (s *Step) Regexp() (*regexp.Regexp, error) {
+	parsed, err := pattern.Parse(s.Pattern)
+	if err != nil {
+		return nil, err
+	}
+	return parsed.Regexp(), nil
+}
 
 // Trial is the running trial, as a step sees it.
 type Trial struct{}
