@@ -1,0 +1,72 @@
+package catalog
+
+import (
+	"strings"
+
+	"golang.org/x/text/currency"
+)
+
+// ParseAmount returns a plain decimal number in its one canonical form, with
+// at least two decimals. Floats are never involved.
+func ParseAmount(text string) (string, bool) {
+	whole, fraction, _ := strings.Cut(strings.TrimSpace(text), ".")
+	if digits := whole + fraction; digits == "" || strings.Trim(digits, "0123456789") != "" {
+		return "", false
+	}
+	if whole = strings.TrimLeft(whole, "0"); whole == "" {
+		whole = "0"
+	}
+	fraction = strings.TrimRight(fraction, "0")
+	return whole + "." + fraction + "00"[min(2, len(fraction)):], true
+}
+
+// IsCurrency reports whether code is in ISO 4217.
+func IsCurrency(code string) bool {
+	_, err := currency.ParseISO(code)
+	return err == nil && code == strings.ToUpper(code)
+}
+
+// FromMinorUnits turns cents, or whatever the currency has, into a decimal number.
+func FromMinorUnits(minor, code string) string {
+	// ISO 4217's exponents; CLDR's, in x/text, are those of everyday use and differ.
+	scale := 2
+	switch strings.ToUpper(code) {
+	case "BIF", "CLP", "DJF", "GNF", "ISK", "JPY", "KMF", "KRW", "PYG", "RWF", "UGX", "VND", "VUV", "XAF", "XOF", "XPF":
+		scale = 0
+	case "BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND":
+		scale = 3
+	}
+	if minor == "" {
+		return ""
+	}
+	padded := strings.Repeat("0", scale) + minor
+	return padded[:len(padded)-scale] + "." + padded[len(padded)-scale:]
+}
+
+// ParseWritten reads a number as people write it: 1,299.00, 1.299,00 or 1 299.
+// A lone separator before exactly three digits groups thousands.
+func ParseWritten(text string) (string, bool) {
+	text = strings.NewReplacer(" ", "", "\u00a0", "", "\u202f", "", "'", "", "’", "").Replace(text)
+	ungroup := strings.NewReplacer(",", "", ".", "").Replace
+	last := strings.LastIndexAny(text, ".,")
+	mixed := strings.Contains(text, ".") && strings.Contains(text, ",")
+	if last < 0 || len(text)-last == 4 && !mixed && text[:last] != "0" {
+		return ParseAmount(ungroup(text))
+	}
+	return ParseAmount(ungroup(text[:last]) + "." + text[last+1:])
+}
+
+// SplitMoney reads "15.00 USD", in either order and with a decimal comma.
+func SplitMoney(text string) (amount, code string) {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	text = strings.ToUpper(strings.TrimSpace(text))
+	number := strings.TrimSpace(strings.Trim(text, letters+"$€£¥"))
+	amount, ok := ParseAmount(number)
+	if !ok {
+		amount, _ = ParseWritten(number)
+	}
+	if code = strings.TrimSpace(strings.Replace(text, number, "", 1)); !IsCurrency(code) {
+		code = ""
+	}
+	return amount, code
+}
