@@ -26,15 +26,16 @@ type Offer struct {
 func (g *Graph) Offers(page Data, now time.Time) []Offer {
 	var offers []Offer
 	seen := map[string]bool{}
+	standsAlone := standaloneOffers(page)
 	for node := range page.All() {
 		item, nodes := node, g.Follow(node, "offers")
 		if node.Is("Offer") {
-			if item, nodes = g.first(node, "itemOffered"), []*Node{node}; item == nil {
+			if item, nodes = g.first(node, "itemOffered"), []*Node{node}; item == nil && !standsAlone[node] {
 				continue
 			}
 		}
 		for _, offer := range nodes {
-			exact := g.Follow(offer, "offers")
+			exact := slices.DeleteFunc(g.Follow(offer, "offers"), func(n *Node) bool { return !n.Has("price") && !n.Has("priceSpecification") })
 			if len(exact) == 0 {
 				exact = []*Node{offer}
 			}
@@ -47,6 +48,21 @@ func (g *Graph) Offers(page Data, now time.Time) []Offer {
 		}
 	}
 	return offers
+}
+
+// standaloneOffers returns the top-level offers that no item refers to.
+func standaloneOffers(page Data) map[*Node]bool {
+	claimed := map[string]bool{}
+	for node := range page.All() {
+		for _, offer := range node.Nodes("offers") {
+			claimed[offer.ID] = offer.ID != ""
+		}
+	}
+	alone := map[*Node]bool{}
+	for _, node := range page.Nodes {
+		alone[node] = node.Is("Offer") && !claimed[node.ID]
+	}
+	return alone
 }
 
 func (g *Graph) offer(item, node *Node, now time.Time) Offer {

@@ -46,9 +46,9 @@ type requirement struct {
 var requirements = []requirement{
 	{"Product", []string{"name"}, true, true},
 	{"Product", []string{"offers|review|aggregateRating|hasVariant|isVariantOf"}, true, false},
-	{"Offer", []string{"price|priceSpecification|lowPrice"}, false, true},
+	{"Offer", []string{"price|priceSpecification|lowPrice"}, false, false},
 	{"Offer", []string{"priceCurrency|priceSpecification"}, false, false},
-	{"Organization", []string{"name"}, true, true},
+	{"Organization", []string{"name|legalName"}, true, false},
 	{"LocalBusiness", []string{"address"}, true, false},
 	{"Person", []string{"name"}, true, true},
 	{"WebSite", []string{"url"}, true, false},
