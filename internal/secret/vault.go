@@ -1,0 +1,97 @@
+// Package secret remembers the values that must never reach disk or output,
+// and removes them from text and records.
+package secret
+
+import (
+	"encoding/base64"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/journeyproof/journeyproof/internal/diag"
+)
+
+// Mark replaces a value given to Add. A named secret becomes [redacted:NAME],
+// so that records which held different secrets still differ.
+const Mark = "[redacted]"
+
+// MinFound is the length below which Add ignores a value. Cookies such as "1"
+// or "en" guard nothing, and removing them would garble all evidence.
+const MinFound = 8
+
+// Vault holds one run's secrets. It is safe for concurrent use, and its zero
+// value is ready.
+type Vault struct {
+	mu      sync.RWMutex
+	known   map[string]bool
+	needles needleSet
+}
+
+// New returns an empty vault.
+func New() *Vault { return &Vault{} }
+
+// Lookup reads the environment variable behind ${secret:name} and remembers its value.
+func (v *Vault) Lookup(name string) (string, error) {
+	value := os.Getenv(name)
+	if strings.TrimSpace(value) == "" {
+		return "", diag.New("secret %s is not set, or is empty", name).WithHint("set the environment variable %s", name)
+	}
+	mark := "[redacted:" + name + "]"
+	if strings.Contains(mark, value) {
+		mark = Mark
+	}
+	v.remember(value, mark)
+	// A value pasted with its newline comes back from the site without it.
+	v.remember(strings.TrimSpace(value), mark)
+	return value, nil
+}
+
+// Add remembers credentials found at run time, such as a session cookie. Of
+// "Bearer TOKEN" it also remembers the token alone.
+func (v *Vault) Add(values ...string) {
+	for _, value := range values {
+		if len(value) >= MinFound {
+			v.remember(value, Mark)
+		}
+		scheme, token, _ := strings.Cut(value, " ")
+		if slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) {
+			v.Add(token)
+		}
+	}
+}
+
+func (v *Vault) remember(value, mark string) {
+	v.mu.RLock()
+	known := v.known[value]
+	v.mu.RUnlock()
+	if known {
+		return
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.known == nil {
+		v.known = map[string]bool{}
+	}
+	v.known[value] = true
+	for _, form := range forms(value) {
+		v.needles.add(needle{form, mark})
+	}
+}
+
+// forms lists the spellings of value that unescaping a text does not undo.
+func forms(value string) []string {
+	all := []string{value, strings.ReplaceAll(value, " ", "+")}
+	for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+		for offset := range 3 {
+			encoded := encoding.EncodeToString(append(make([]byte, offset), value...))
+			// Only these characters do not depend on the bytes around the value.
+			first, last := (offset*8+5)/6, (offset+len(value))*8/6
+			if last-first >= tailSize {
+				all = append(all, encoded[first:last])
+			}
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
