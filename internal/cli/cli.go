@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/journeyproof/journeyproof/internal/diag"
+	"github.com/journeyproof/journeyproof/steps"
 )
 
 // Exit codes. Pipelines depend on them.
@@ -29,6 +30,8 @@ type App struct {
 	Now            func() time.Time
 	// Demo holds the bundled features, fixtures and environments.
 	Demo fs.FS
+	// Steps are the program's own, added to the built-in ones.
+	Steps []steps.Step
 
 	json bool
 }
