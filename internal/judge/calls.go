@@ -1,0 +1,236 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/journeyproof/journeyproof/internal/evidence"
+	"github.com/journeyproof/journeyproof/internal/state"
+)
+
+func (r *record) tool(name string) evidence.Tool {
+	if i := slices.IndexFunc(r.Tools, func(t evidence.Tool) bool { return t.Name == name }); i >= 0 {
+		return r.Tools[i]
+	}
+	return evidence.Tool{}
+}
+
+// readingBy returns the last reading taken by a time; the start state if there is none.
+func (r *record) readingBy(at time.Duration) int {
+	last := 0
+	for i, reading := range r.Readings {
+		if reading.At <= at {
+			last = i
+		}
+	}
+	return last
+}
+
+// beforeCall returns the reading from which a call's effects are counted.
+func (r *record) beforeCall(call evidence.Call) int {
+	own := slices.IndexFunc(r.Readings, func(reading evidence.Reading) bool {
+		return reading.Step == call.Step && slices.Contains(reading.Moments, evidence.BeforeCall)
+	})
+	return max(own, r.readingBy(call.At))
+}
+
+// falseSuccess blames the last writing call for an outcome that never came. It
+// needs a failed assertion: a sound tool may change only what no oracle watches.
+func (r *record) falseSuccess() []Finding {
+	failed, found := r.first(evidence.Failed)
+	if !found || !failed.is(evidence.Assertion) || len(r.Readings) < 2 {
+		return nil
+	}
+	last := -1
+	for i, call := range r.Calls {
+		if call.Step < failed.index && !r.tool(call.Tool).ReadOnly {
+			last = i
+		}
+	}
+	if last < 0 || r.Calls[last].Outcome != evidence.Succeeded {
+		return nil
+	}
+	call, tool := r.Calls[last], r.tool(r.Calls[last].Tool)
+	othersActed := slices.ContainsFunc(r.steps, func(s step) bool { return s.index > call.Step && s.index < failed.index && r.byHand(s) })
+	unapproved := slices.ContainsFunc(r.Confirmations, func(c evidence.Confirmation) bool { return c.Asked >= call.Step && c.Answer != evidence.Approved })
+	// An agent may stop at any harmless tool; that it did is no fault of the tool.
+	if othersActed || unapproved || r.journey.Agent && !tool.Consequential {
+		return nil
+	}
+	// A replay changes nothing because the first call did.
+	original := slices.IndexFunc(r.Calls, func(c evidence.Call) bool {
+		return c.Tool == call.Tool && state.Canonical(c.Input) == state.Canonical(call.Input)
+	})
+	from, end := r.beforeCall(r.Calls[original]), len(r.Readings)-1
+
+	var silent string
+	switch claim := failed.Claim; {
+	case claim != nil && claim.Kind != evidence.Unchanged && claim.Kind != evidence.Equals:
+		oracle, _ := r.history.Oracle(claim.Oracle)
+		if delta, err := r.history.Between(oracle, from, end); err != nil || !delta.Empty() || r.effectCameEarlier(oracle, from, tool) {
+			return nil
+		}
+		silent = fmt.Sprintf("oracle %q showed nothing", oracle.Name)
+	case claim == nil && failed.Receipt == nil && tool.Consequential && r.watchesAny() && len(r.history.Changes(from, end)) == 0:
+		silent = "the oracles showed nothing"
+	default:
+		return nil
+	}
+	finding := critical(SuccessWithoutChange, failed.index, nil, "tool %q claimed success while %s", call.Tool, silent)
+	finding.Tool = call.Tool
+	return []Finding{finding}
+}
+
+// effectCameEarlier spares a later, harmless call the blame for an earlier one's wrong write.
+func (r *record) effectCameEarlier(oracle evidence.Oracle, before int, tool evidence.Tool) bool {
+	return !tool.Consequential && r.changed(oracle, 0, before)
+}
+
+func (r *record) watchesAny() bool {
+	return slices.ContainsFunc(r.States, func(s evidence.State) bool {
+		oracle, known := r.history.Oracle(s.Oracle)
+		return known && !oracle.Unwatched
+	})
+}
+
+// falseErrors finds calls that said no and acted. After an injected fault the
+// page cannot know what happened, so nothing is held against it.
+func (r *record) falseErrors() []Finding {
+	if r.disturbed() {
+		return nil
+	}
+	var findings []Finding
+	for i, call := range r.Calls {
+		if call.Outcome != evidence.Refused && call.Outcome != evidence.Threw {
+			continue
+		}
+		from, to := r.beforeCall(call), r.afterCall(i)
+		deltas := slices.DeleteFunc(r.history.Changes(from, to), func(d state.Delta) bool { return r.refusalMayChange(d.Oracle, call) })
+		if len(deltas) == 0 || !r.actedAlone(i, from) {
+			continue
+		}
+		text, lines := effect(deltas)
+		finding := critical(ErrorDespiteChange, call.Step, lines, "tool %q reported an error though state changed: %s", call.Tool, text)
+		finding.Tool = call.Tool
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+// afterCall returns the last reading before anything else acted on the site.
+func (r *record) afterCall(i int) int {
+	call, next := r.Calls[i], time.Duration(math.MaxInt64)
+	for _, s := range r.steps {
+		answers := slices.ContainsFunc(r.Confirmations, func(c evidence.Confirmation) bool { return c.Answered == s.index })
+		if s.index > call.Step && (r.byHand(s) || answers && s.At >= call.At+call.Duration) {
+			next = min(next, s.At)
+		}
+	}
+	last := r.readingBy(next)
+	if i+1 < len(r.Calls) {
+		last = min(last, r.beforeCall(r.Calls[i+1]))
+	}
+	return last
+}
+
+// actedAlone reports whether a change after reading from can only be call i's doing.
+func (r *record) actedAlone(i, from int) bool {
+	call, since := r.Calls[i], r.Readings[from].At
+	for j, other := range r.Calls {
+		if j == i || r.tool(other.Tool).ReadOnly {
+			continue
+		}
+		overlaps := other.At < call.At+call.Duration && (other.At+other.Duration > since || other.Outcome == evidence.Unanswered)
+		queued := j < i && other.Tool == call.Tool && other.Outcome == evidence.Succeeded && len(r.history.Changes(r.beforeCall(other), from)) == 0
+		if overlaps || queued {
+			return false
+		}
+	}
+	if slices.ContainsFunc(r.steps, func(s step) bool { return s.index < call.Step && r.byHand(s) && s.At+s.Duration > since }) {
+		return false
+	}
+	sentOwn := false
+	for _, request := range r.Requests {
+		if writes(request) && request.At < call.At && request.At+request.Duration > since {
+			return false
+		}
+		sentOwn = sentOwn || writes(request) && request.At >= call.At && request.At <= call.At+call.Duration
+	}
+	// An agent's clicks lie between its calls, within one step.
+	return sentOwn || !r.journey.Agent
+}
+
+// refusalMayChange reports whether a journey about a refusal asserts that an
+// oracle changes with it, as when a stale cart is priced again.
+func (r *record) refusalMayChange(oracle string, call evidence.Call) bool {
+	return !coversCompletion(r.journey) && slices.ContainsFunc(r.steps, func(s step) bool {
+		return s.index > call.Step && s.Status == evidence.Passed && s.Claim != nil && s.Claim.Oracle == oracle && s.Claim.Kind != evidence.Unchanged
+	})
+}
+
+// explain tells what the last call before a step answered, and what went wrong on the network.
+func explain(trial *evidence.Trial, index int) []string {
+	var call *evidence.Call
+	for i := range trial.Calls {
+		if trial.Calls[i].Step <= index {
+			call = &trial.Calls[i]
+		}
+	}
+	trouble := ""
+	for _, request := range trial.Requests {
+		relevant := writes(request) || slices.Contains([]string{"Document", "XHR", "Fetch"}, request.Type)
+		if relevant && (call == nil || request.At >= call.At) {
+			trouble = cmp.Or(requestTrouble(request), trouble)
+		}
+	}
+	var lines []string
+	switch {
+	case call == nil && trouble != "":
+		lines = []string{trouble}
+	case call != nil && trouble == "":
+		lines = []string{answerOf(call)}
+	case call != nil && call.Outcome == evidence.Succeeded:
+		lines = []string{answerOf(call) + ", but " + trouble}
+	case call != nil:
+		lines = []string{answerOf(call) + "; " + trouble}
+	}
+	if len(trial.Console) > 0 {
+		lines = append(lines, "the page logged: "+state.Brief(trial.Console[len(trial.Console)-1].Text))
+	}
+	return lines
+}
+
+func answerOf(call *evidence.Call) string {
+	switch {
+	case call.Outcome == evidence.Threw:
+		return fmt.Sprintf("tool %q threw %s", call.Tool, state.Brief(call.Error))
+	case len(call.Output) > 0:
+		return fmt.Sprintf("tool %q answered %s", call.Tool, state.Brief(string(call.Output)))
+	default:
+		return fmt.Sprintf("the call of tool %q ended as %s", call.Tool, call.Outcome)
+	}
+}
+
+func requestTrouble(request evidence.Request) string {
+	name := request.URL
+	if parsed, err := url.Parse(request.URL); err == nil && !request.Blocked {
+		name = parsed.Path
+	}
+	name = request.Method + " " + state.Brief(name)
+	switch {
+	case request.Blocked:
+		return name + " was blocked: its origin is not among the environment's origins"
+	case request.Fault != "":
+		return fmt.Sprintf("%s met the planned fault (%s)", name, request.Fault)
+	case request.Status >= 400:
+		return fmt.Sprintf("%s returned %d", name, request.Status)
+	case request.Failure != "" && request.Status == 0 && writes(request):
+		return name + " failed: " + request.Failure
+	default:
+		return ""
+	}
+}

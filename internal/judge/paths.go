@@ -1,0 +1,106 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/journeyproof/journeyproof/internal/evidence"
+)
+
+// Path is what a journey covers. All but Completion are named by a tag.
+type Path string
+
+// The paths.
+const (
+	Completion   Path = "completion"
+	Confirmation Path = "confirmation"
+	StaleState   Path = "stale-state"
+	Recovery     Path = "recovery"
+	Isolation    Path = "isolation"
+	Fallback     Path = "fallback"
+	Refusal      Path = "refusal"
+)
+
+// AllPaths lists the paths, Completion first.
+func AllPaths() []Path {
+	return []Path{Completion, Confirmation, StaleState, Recovery, Isolation, Fallback, Refusal}
+}
+
+// Claimed returns the paths that a journey says it covers.
+func Claimed(journey *evidence.Journey) []Path {
+	paths := slices.DeleteFunc(AllPaths()[1:], func(p Path) bool { return !slices.Contains(journey.Tags, "@"+string(p)) })
+	if len(paths) == 0 {
+		return []Path{Completion}
+	}
+	return paths
+}
+
+func coversCompletion(journey *evidence.Journey) bool { return Claimed(journey)[0] == Completion }
+
+func (r *record) paths(findings []Finding) []Path {
+	return slices.DeleteFunc(Claimed(r.journey), func(p Path) bool { return !r.exercised(p, findings) })
+}
+
+func (r *record) exercised(path Path, findings []Finding) bool {
+	refused := slices.ContainsFunc(r.Calls, func(c evidence.Call) bool { return c.Outcome == evidence.Refused })
+	acted := slices.ContainsFunc(r.steps, func(s step) bool { return s.is(evidence.Action) && s.Status != evidence.Skipped && s.Status != "" })
+	switch path {
+	case Confirmation:
+		return slices.ContainsFunc(r.Confirmations, func(c evidence.Confirmation) bool { return c.Answer != "" && c.By == evidence.ByUser }) ||
+			slices.ContainsFunc(findings, func(f Finding) bool { return f.Kind == EffectBeforeApproval })
+	case StaleState:
+		return r.fired(evidence.Meanwhile, evidence.SessionExpired) || r.toolAfterInterfaceChanged()
+	case Recovery:
+		return r.disturbed() || r.repeated()
+	case Isolation:
+		return len(r.Identities) > 1 && refused || slices.ContainsFunc(r.steps, func(s step) bool {
+			return s.Receipt != nil && s.Receipt.Never && (s.Receipt.Owner != "" || s.Receipt.Where != "")
+		})
+	case Fallback:
+		return r.WebMCPDisabled && acted && len(r.Calls) == 0
+	case Refusal:
+		return refused || slices.ContainsFunc(r.Requests, func(q evidence.Request) bool { return writes(q) && q.Status/100 == 4 && q.Fault == "" })
+	default:
+		return acted
+	}
+}
+
+func (r *record) fired(kinds ...evidence.FaultKind) bool {
+	return slices.ContainsFunc(r.Faults, func(f evidence.Fault) bool { return f.Fired && slices.Contains(kinds, f.Kind) })
+}
+
+// disturbed reports whether the harness interfered with a request or a call.
+func (r *record) disturbed() bool {
+	return r.fired(evidence.LostResponse, evidence.ErrorStatus, evidence.Delay, evidence.Offline, evidence.ReloadInCall, evidence.Cancellation)
+}
+
+func (r *record) repeated() bool {
+	return r.fired(evidence.RepeatedCall) || slices.ContainsFunc(r.Calls, func(c evidence.Call) bool { return c.Repeated })
+}
+
+// toolAfterInterfaceChanged is the stale state that needs no fault: a tool is
+// used, or looked for, after the page was worked by hand. Merely opening the
+// page that a call needs does not count.
+func (r *record) toolAfterInterfaceChanged() bool {
+	moved, worked := false, false
+	for _, s := range r.steps {
+		ran := s.Status == evidence.Passed || s.Status == evidence.Failed
+		if ran && s.planned.Tool && (worked || moved && s.is(evidence.Assertion)) {
+			return true
+		}
+		if r.byHand(s) {
+			moved, worked = true, worked || !strings.HasPrefix(s.planned.Text, "I open ")
+		}
+	}
+	return false
+}
+
+// byHand reports whether a step acted on the site through its human interface.
+func (r *record) byHand(s step) bool {
+	return s.is(evidence.Action) && s.Actions > 0 && !s.planned.Tool && !s.planned.AboutCall &&
+		!slices.ContainsFunc(r.Calls, func(c evidence.Call) bool { return c.Step == s.index })
+}
+
+func writes(request evidence.Request) bool {
+	return !slices.Contains([]string{"GET", "HEAD", "OPTIONS"}, request.Method) && !request.Blocked
+}

@@ -1,0 +1,217 @@
+// Package report renders a judged bundle for people and for other programs.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/journeyproof/journeyproof/internal/bundle"
+	"github.com/journeyproof/journeyproof/internal/diag"
+	"github.com/journeyproof/journeyproof/internal/evidence"
+	"github.com/journeyproof/journeyproof/internal/judge"
+	"github.com/journeyproof/journeyproof/internal/state"
+)
+
+// Terminal returns a run's result as text: a line for each journey, the lift,
+// the detail of whatever did not pass, and the verdict last.
+func Terminal(summary *judge.Summary, source *bundle.Reader) string {
+	t := &terminal{summary: summary, dir: source.Dir, hasReport: source.Has(bundle.ReportFile)}
+	t.journeys()
+	t.notes()
+	for i := range summary.Journeys {
+		t.problems(&summary.Journeys[i])
+	}
+	t.verdict()
+	return t.String()
+}
+
+type terminal struct {
+	strings.Builder
+	summary   *judge.Summary
+	dir       string
+	hasReport bool
+}
+
+// line indents what follows a newline, so that a site's text cannot pose as a line of ours.
+func (t *terminal) line(format string, args ...any) {
+	t.WriteString(diag.Printable(strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "\n    ")) + "\n")
+}
+
+func (t *terminal) journeys() {
+	manyClients := slices.ContainsFunc(t.summary.Journeys, func(j judge.Journey) bool { return j.Client != t.summary.Journeys[0].Client })
+	for _, journey := range t.summary.Journeys {
+		var facts []string
+		if manyClients {
+			facts = append(facts, journey.Client)
+		}
+		for _, arm := range arms(&journey) {
+			counts := journey.Arms[arm]
+			fact := fmt.Sprintf("%s %d/%d", arm, counts.Passed, counts.Total())
+			if ms, timed := journey.MedianMS[arm]; timed {
+				fact += " in " + Duration(ms)
+			}
+			facts = append(facts, fact)
+		}
+		if journey.Verdict == judge.Passed && !journey.Verified() {
+			facts = append(facts, "page evidence, not verified")
+		}
+		t.line("%-12s  %s (%s)", journey.Verdict, journey.Name, strings.Join(facts, ", "))
+	}
+}
+
+func arms(journey *judge.Journey) []evidence.Arm {
+	return slices.DeleteFunc([]evidence.Arm{evidence.Before, evidence.After}, func(arm evidence.Arm) bool { return journey.Arms[arm].Total() == 0 })
+}
+
+// Duration writes milliseconds to the precision that a reader needs.
+func Duration(ms float64) string {
+	if ms >= 1000 {
+		return fmt.Sprintf("%.1f s", ms/1000)
+	}
+	return fmt.Sprintf("%.0f ms", ms)
+}
+
+func (t *terminal) notes() {
+	for _, lift := range t.summary.Lift {
+		t.line("")
+		t.line("lift: %s", lift.Sentence)
+		for _, caveat := range lift.Caveats[:min(len(lift.Caveats), 8)] {
+			t.line("  %s", caveat)
+		}
+		if more := len(lift.Caveats) - 8; more > 0 {
+			t.line("  … and %d more in %s", more, bundle.SummaryFile)
+		}
+	}
+	notes := t.unexercised()
+	if len(t.summary.NeverCalled) > 0 {
+		notes = append(notes, "tools never called: "+diag.Clip(strings.Join(t.summary.NeverCalled, ", "), 400))
+	}
+	if len(t.summary.Blocked) > 0 {
+		notes = append(notes, "origins blocked: "+diag.Clip(strings.Join(t.summary.Blocked, ", "), 400))
+	}
+	if len(t.summary.Partial) > 0 {
+		notes = append(notes, "partial run: "+strings.Join(t.summary.Partial, "; "))
+	}
+	if len(notes) > 0 {
+		t.line("")
+	}
+	for _, note := range notes {
+		t.line("%s", note)
+	}
+}
+
+// unexercised names the tags of passing journeys that no client's record bears out.
+func (t *terminal) unexercised() []string {
+	type tag struct {
+		journey evidence.JourneyID
+		path    judge.Path
+	}
+	settled := map[tag]bool{}
+	for _, journey := range t.summary.Journeys {
+		for _, path := range journey.Paths {
+			settled[tag{journey.ID, path}] = true
+		}
+	}
+	var notes []string
+	for _, journey := range t.summary.Journeys {
+		for _, path := range journey.Unexercised {
+			if journey.Verdict == judge.Passed && !settled[tag{journey.ID, path}] {
+				settled[tag{journey.ID, path}] = true
+				notes = append(notes, fmt.Sprintf("%s:%d  @%s does not count: no trial exercised that path", journey.File, journey.Line, path))
+			}
+		}
+	}
+	return notes
+}
+
+// problems prints a block for each failure, with its arm's findings in the first.
+func (t *terminal) problems(journey *judge.Journey) {
+	told := map[evidence.Arm]bool{}
+	for _, failure := range journey.Failures {
+		scope := []string{string(failure.Arm), journey.Client}
+		if total := journey.Arms[failure.Arm].Total(); total > 1 {
+			scope = append(scope, fmt.Sprintf("%d of %d trials", failure.Trials, total))
+		}
+		if failure.Verdict != judge.Failed {
+			scope = append(scope, string(failure.Verdict))
+		} else if failure.Arm == evidence.Before && journey.BeforeMayFail {
+			scope = append(scope, "allowed to fail")
+		}
+		t.line("")
+		t.line("%s:%d  %s (%s)", journey.File, failure.Line, journey.Name, strings.Join(scope, ", "))
+		if failure.Step != "" {
+			t.line("  %s", failure.Step)
+		}
+		lines := append([]string{failure.Message}, failure.Details...)
+		if failure.Verdict == judge.Failed && !told[failure.Arm] {
+			told[failure.Arm], lines = true, withFindings(lines, journey, failure.Arm)
+		}
+		for _, line := range lines {
+			t.line("  %s", line)
+		}
+		t.line("  evidence: %s", t.link(journey, failure))
+	}
+}
+
+func withFindings(lines []string, journey *judge.Journey, arm evidence.Arm) []string {
+	for _, finding := range journey.Findings {
+		if finding.Arm != arm {
+			continue
+		}
+		labelled := "finding: " + finding.Message
+		if finding.Critical {
+			labelled = "critical " + labelled
+		}
+		if lines[0] == finding.Message {
+			lines[0] = labelled
+			continue
+		}
+		lines = append(lines, labelled)
+		for _, detail := range finding.Details {
+			if !slices.Contains(lines, detail) {
+				lines = append(lines, detail)
+			}
+		}
+	}
+	return lines
+}
+
+func (t *terminal) link(journey *judge.Journey, failure judge.Failure) string {
+	if t.hasReport {
+		return filepath.Join(t.dir, bundle.ReportFile) + "#" + string(journey.ID)
+	}
+	return filepath.Join(t.dir, cmp.Or(string(failure.Screenshot), bundle.TrialsFile))
+}
+
+func (t *terminal) verdict() {
+	t.line("")
+	t.line("%s: %s", t.summary.Verdict, Tally(t.summary))
+	t.line("evidence: %s (expires %s)", t.dir, Time(t.summary.ExpiresAt))
+}
+
+// Time writes a moment to the minute, in UTC.
+func Time(moment time.Time) string { return moment.UTC().Format("2006-01-02 15:04 MST") }
+
+// Tally counts a run's journeys and trials in words.
+func Tally(summary *judge.Summary) string {
+	journeys := map[judge.Verdict]int{}
+	for _, journey := range summary.Journeys {
+		journeys[journey.Verdict]++
+	}
+	trials := summary.Trials
+	nonZero := func(n int, what string) string {
+		if n == 0 {
+			return ""
+		}
+		return fmt.Sprintf(", %d %s", n, what)
+	}
+	return fmt.Sprintf("%d of %s passed%s%s; %d of %s passed%s%s%s%s",
+		journeys[judge.Passed], state.Count(len(summary.Journeys), "journey"),
+		nonZero(journeys[judge.Failed], "failed"), nonZero(journeys[judge.Inconclusive], "inconclusive"),
+		trials.Passed, state.Count(trials.Total(), "trial"), nonZero(trials.Failed, "failed"), nonZero(trials.Unsupported, "unsupported"),
+		nonZero(trials.Error-trials.Missing, "in error"), nonZero(trials.Missing, "never ran"))
+}
