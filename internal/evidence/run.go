@@ -36,6 +36,16 @@ type Run struct {
 	Environment Environment `json:"environment"`
 	Clients     []Client    `json:"clients"`
 	Plan        Plan        `json:"plan"`
+	// Merged lists the shards that a merged bundle was made from.
+	Merged []Part `json:"merged,omitempty"`
+}
+
+// Part is one shard of a merged run.
+type Part struct {
+	Index    int    `json:"index"`
+	Manifest Digest `json:"manifest"`
+	Signer   string `json:"signer,omitempty"` // the id of its key
+	BaseURL  string `json:"base_url"`
 }
 
 // Environment is the site that was tested, and on whose authority.
@@ -48,6 +58,8 @@ type Environment struct {
 	Origins       []string      `json:"origins,omitempty"`
 	HasReset      bool          `json:"has_reset"`
 	Oracles       []Oracle      `json:"oracles,omitempty"`
+	// Served is set when the run started the site itself, so that no other run shares it.
+	Served bool `json:"served,omitempty"`
 	// Deployments has one entry for each arm, even where they do not differ.
 	Deployments []Deployment `json:"deployments"`
 }
