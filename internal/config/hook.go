@@ -199,7 +199,7 @@ type Serve struct {
 	Pos diag.Pos `json:"-"`
 	// The program and its arguments, run without a shell.
 	Command Command `yaml:"command" config:"required" json:"command"`
-	// A URL that answers 2xx or 3xx once the application is ready. Default: base_url.
+	// A URL that answers 2xx or 3xx once the application is ready. Default: any answer below 500 from base_url.
 	Ready string `yaml:"ready" json:"ready,omitempty"`
 	// The folder to run in. Default: the project's.
 	Dir string `yaml:"dir" json:"dir,omitempty"`

@@ -70,7 +70,7 @@ func (p *Page) check(d *decoder, node *yaml.Node) {
 
 // Paging leads from one page of records to the next, in exactly one way.
 type Paging struct {
-	// Follow the Link header's rel="next".
+	// Follow the Link header's rel="next", as an oracle without paging does. With false, read one page only.
 	Link bool `yaml:"link" json:"link,omitempty"`
 	// Follow the URL at this JSONPath until it is null, empty or absent.
 	Next *Path `yaml:"next" json:"next,omitempty"`
@@ -89,8 +89,8 @@ type Paging struct {
 func (p *Paging) setDefaults() { p.Start = 1 }
 
 func (p *Paging) check(d *decoder, node *yaml.Node) {
-	switch {
-	case count(p.Link, p.Next != nil, p.Page != "", p.Offset != "", p.Cursor != nil) != 1:
+	switch ways := count(p.Link, p.Next != nil, p.Page != "", p.Offset != "", p.Cursor != nil); {
+	case ways > 1 || (ways == 0 && !has(node, "link")):
 		d.fail(node, "paging needs exactly one of link, next, page, offset and cursor")
 	case (p.Cursor != nil) != (p.Param != ""):
 		d.fail(node, "cursor and param go together").WithHint(`write paging: {cursor: "$.next_cursor", param: after}`)
