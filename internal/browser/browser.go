@@ -145,9 +145,9 @@ func (b *Browser) route(event *rod.Event) {
 	b.mu.Unlock()
 	switch {
 	case event.Method == target.AttachedToTarget.Method:
-		on(event.Params, func(e target.EventAttachedToTarget) { b.attach(session, e) })
+		On(event.Params, func(e target.EventAttachedToTarget) { b.attach(session, e) })
 	case event.Method == target.DetachedFromTarget.Method:
-		on(event.Params, b.detach)
+		On(event.Params, b.detach)
 	case session != nil:
 		session.context.handle(session, event.Method, event.Params)
 	case event.Method == cdpbrowser.DownloadWillBegin.Method, event.Method == cdpbrowser.DownloadProgress.Method:
@@ -157,8 +157,8 @@ func (b *Browser) route(event *rod.Event) {
 	}
 }
 
-// on decodes an event for its handler.
-func on[E any](raw []byte, handle func(E)) {
+// On decodes an event for its handler.
+func On[E any](raw []byte, handle func(E)) {
 	if event, err := Decode[E](raw); err == nil {
 		handle(event)
 	}

@@ -36,7 +36,7 @@ func (c *Context) setUpDownloads() (err error) {
 
 func (c *Context) onDownload(method string, params []byte) {
 	if method == cdpbrowser.DownloadWillBegin.Method {
-		on(params, func(e cdpbrowser.EventDownloadWillBegin) {
+		On(params, func(e cdpbrowser.EventDownloadWillBegin) {
 			if f := c.frames[e.FrameID]; f != nil {
 				f.loading = false
 				c.files = append(c.files, &Download{Name: e.SuggestedFilename, Path: filepath.Join(c.downloadFolder, e.GUID), guid: e.GUID})
@@ -44,7 +44,7 @@ func (c *Context) onDownload(method string, params []byte) {
 		})
 		return
 	}
-	on(params, func(e cdpbrowser.EventDownloadProgress) {
+	On(params, func(e cdpbrowser.EventDownloadProgress) {
 		for _, file := range c.files {
 			if file.guid == e.GUID {
 				file.complete = e.State == "completed"

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -18,6 +19,7 @@ type Frame struct {
 	parent   *Frame
 	children []*Frame
 	url      string
+	status   int
 	worlds
 	// requested is when the page last asked to navigate; loading is set from the
 	// moment the browser agrees until the new document arrives or is given up.
@@ -42,6 +44,15 @@ func (s *Session) Frame(id cdp.FrameID) *Frame { return s.context.frame(s, id) }
 
 // Address is the frame's URL. The context must be locked.
 func (f *Frame) Address() string { return f.url }
+
+// Status is the HTTP status of the frame's document. The context must be locked.
+func (f *Frame) Status() int { return f.status }
+
+// Sync returns once we have heard of all that the frame has begun.
+func (f *Frame) Sync(ctx context.Context) error {
+	_, err := f.page.sync(ctx, f)
+	return f.page.explain(err)
+}
 
 // Session is the channel to the frame's process.
 func (f *Frame) Session() (s *Session) {
@@ -94,7 +105,7 @@ type frameEvent struct {
 
 func (c *Context) onPage(s *Session, method string, params []byte) {
 	onFrame := func(apply func(*Frame, frameEvent)) {
-		on(params, func(e frameEvent) {
+		On(params, func(e frameEvent) {
 			if f := c.frames[e.FrameID]; f != nil {
 				apply(f, e)
 			}
@@ -102,7 +113,7 @@ func (c *Context) onPage(s *Session, method string, params []byte) {
 	}
 	switch method {
 	case page.FrameAttached.Method:
-		on(params, func(e frameEvent) {
+		On(params, func(e frameEvent) {
 			f := c.frame(s, e.FrameID)
 			f.session = s
 			f.attachTo(c.frames[e.ParentFrameID])
@@ -132,7 +143,7 @@ func (c *Context) onPage(s *Session, method string, params []byte) {
 			}
 		})
 	case page.FrameNavigated.Method:
-		on(params, func(e page.EventFrameNavigated) { c.navigated(s, e) })
+		On(params, func(e page.EventFrameNavigated) { c.navigated(s, e) })
 	case page.DomContentEventFired.Method:
 		if s.kind == "page" {
 			s.page.loaded, s.page.parsedAt = max(s.page.loaded, loadParsed), time.Now()
@@ -142,13 +153,13 @@ func (c *Context) onPage(s *Session, method string, params []byte) {
 			s.page.loaded = loadComplete
 		}
 	case page.JavascriptDialogOpening.Method:
-		on(params, func(e page.EventJavascriptDialogOpening) { c.dialogOpened(s, e) })
+		On(params, func(e page.EventJavascriptDialogOpening) { c.dialogOpened(s, e) })
 	case page.JavascriptDialogClosed.Method:
 		if c.dialog != nil && c.dialog.session == s {
 			c.dialogClosed()
 		}
 	case page.FileChooserOpened.Method:
-		on(params, func(e page.EventFileChooserOpened) { s.page.chooser = &chooser{s, e.BackendNodeID} })
+		On(params, func(e page.EventFileChooserOpened) { s.page.chooser = &chooser{s, e.BackendNodeID} })
 	}
 }
 
@@ -170,7 +181,7 @@ func (c *Context) navigated(s *Session, event page.EventFrameNavigated) {
 func (c *Context) onRuntime(s *Session, method string, params []byte) {
 	switch method {
 	case runtime.ExecutionContextCreated.Method:
-		on(params, func(e runtime.EventExecutionContextCreated) {
+		On(params, func(e runtime.EventExecutionContextCreated) {
 			about, _ := Decode[struct {
 				FrameID   cdp.FrameID `json:"frameId"`
 				IsDefault bool        `json:"isDefault"`
@@ -184,7 +195,7 @@ func (c *Context) onRuntime(s *Session, method string, params []byte) {
 			}
 		})
 	case runtime.ExecutionContextDestroyed.Method:
-		on(params, func(e runtime.EventExecutionContextDestroyed) {
+		On(params, func(e runtime.EventExecutionContextDestroyed) {
 			for _, f := range c.frames {
 				if f.main != nil && f.main.UniqueID == e.ExecutionContextUniqueID {
 					f.main = nil
@@ -201,8 +212,8 @@ func (c *Context) onRuntime(s *Session, method string, params []byte) {
 			}
 		}
 	case runtime.ConsoleAPICalled.Method:
-		on(params, c.logged)
+		On(params, c.logged)
 	case runtime.ExceptionThrown.Method:
-		on(params, c.threw)
+		On(params, c.threw)
 	}
 }

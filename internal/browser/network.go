@@ -101,7 +101,7 @@ func (c *Context) onNetwork(s *Session, method string, params []byte) {
 		c.keepFromNetwork(method, params)
 	}
 	onRequest := func(apply func(*Request, networkEvent)) {
-		on(params, func(e networkEvent) {
+		On(params, func(e networkEvent) {
 			if r := c.inFlight[e.RequestID]; r != nil {
 				apply(r, e)
 			}
@@ -109,13 +109,17 @@ func (c *Context) onNetwork(s *Session, method string, params []byte) {
 	}
 	switch method {
 	case network.RequestWillBeSent.Method:
-		on(params, func(e networkEvent) { c.began(s, e) })
+		On(params, func(e networkEvent) { c.began(s, e) })
 	case network.RequestWillBeSentExtraInfo.Method:
-		on(params, func(e networkEvent) { c.learn(e.RequestID, func(r *Request) { r.Sent = true }) })
+		On(params, func(e networkEvent) { c.learn(e.RequestID, func(r *Request) { r.Sent = true }) })
 	case network.RequestServedFromCache.Method:
 		onRequest(func(r *Request, _ networkEvent) { r.Cached = true })
 	case network.ResponseReceived.Method:
-		onRequest(func(r *Request, e networkEvent) { r.answer(e.Response) })
+		onRequest(func(r *Request, e networkEvent) {
+			if r.answer(e.Response); r.Type == "Document" && c.frames[r.frame] != nil {
+				c.frames[r.frame].status = r.Status
+			}
+		})
 	case network.LoadingFinished.Method:
 		onRequest(func(r *Request, e networkEvent) {
 			r.Bytes = max(r.Bytes, int64(e.EncodedDataLength))
@@ -124,7 +128,7 @@ func (c *Context) onNetwork(s *Session, method string, params []byte) {
 	case network.LoadingFailed.Method:
 		onRequest(func(r *Request, e networkEvent) { c.finish(r, e.ErrorText) })
 	case network.WebSocketCreated.Method:
-		on(params, func(e networkEvent) {
+		On(params, func(e networkEvent) {
 			now := time.Now()
 			c.record(&Request{Method: http.MethodGet, URL: e.URL, Type: "WebSocket", Started: now, Ended: now, Blocked: !c.options.Allows(e.URL)})
 		})

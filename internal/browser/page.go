@@ -43,6 +43,9 @@ func (p *Page) URL() (url string) {
 	return url
 }
 
+// Loaded reports whether the tab has finished loading. The context must be locked.
+func (p *Page) Loaded() bool { return time.Now().After(p.loadingUntil()) }
+
 // Frames returns the tab's frames, each before those inside it.
 func (p *Page) Frames() (frames []*Frame) {
 	p.context.View(func() {
@@ -146,6 +149,26 @@ func (p *Page) Text(ctx context.Context) (string, error) {
 		texts = append(texts, text)
 	}
 	return strings.Join(texts, "\n"), nil
+}
+
+// SearchScripts returns the address of a script or document of the top frame
+// that matches a JavaScript regular expression, or "".
+func (p *Page) SearchScripts(ctx context.Context, expression string) string {
+	tree, err := await(ctx, p.context, Send(p.session, page.GetResourceTree, cdp.Empty{}))
+	if err != nil {
+		return ""
+	}
+	top := tree.FrameTree
+	for _, resource := range append(top.Resources, &page.FrameResource{URL: top.Frame.URL, Type: "Script"}) {
+		if resource.Type != "Script" {
+			continue
+		}
+		search := page.SearchInResourceParams{FrameID: p.main.id, URL: resource.URL, Query: expression, CaseSensitive: new(true), IsRegex: new(true)}
+		if found, err := await(ctx, p.context, Send(p.session, page.SearchInResource, search)); err == nil && len(found.Result) > 0 {
+			return resource.URL
+		}
+	}
+	return ""
 }
 
 // Use makes this the tab that steps act on.

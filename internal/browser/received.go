@@ -143,15 +143,15 @@ func (c *Context) follow(s *Session, id, where string, proceed func()) {
 func (c *Context) keepFromNetwork(method string, params []byte) {
 	switch method {
 	case network.DataReceived.Method:
-		on(params, func(e network.EventDataReceived) {
+		On(params, func(e network.EventDataReceived) {
 			if stream := c.streams[string(e.RequestID)]; stream != nil {
 				c.extend(stream, e.Data)
 			}
 		})
 	case network.EventSourceMessageReceived.Method:
-		on(params, func(e network.EventEventSourceMessageReceived) { c.keep("an event-stream message", []byte(e.Data)) })
+		On(params, func(e network.EventEventSourceMessageReceived) { c.keep("an event-stream message", []byte(e.Data)) })
 	case network.WebSocketFrameReceived.Method:
-		on(params, func(e struct {
+		On(params, func(e struct {
 			Response struct {
 				Opcode  int    `json:"opcode"`
 				Payload string `json:"payloadData"`

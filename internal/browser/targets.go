@@ -137,7 +137,7 @@ func (c *Context) handle(s *Session, method string, params []byte) {
 		case "Network":
 			c.onNetwork(s, method, params)
 		case "Fetch":
-			on(params, func(e pausedRequest) { c.onPaused(s, e) })
+			On(params, func(e pausedRequest) { c.onPaused(s, e) })
 		case "Page":
 			c.onPage(s, method, params)
 		case "Runtime":

@@ -1,0 +1,94 @@
+package webmcp
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/journeyproof/journeyproof/internal/evidence"
+)
+
+type object map[string]json.RawMessage
+
+func as[T any](raw json.RawMessage) (value T) {
+	_ = json.Unmarshal(raw, &value)
+	return value
+}
+
+// Payload takes a tool's data out of its wrapping. Many sites answer as an MCP
+// server would, with JSON inside the text of a content block.
+func Payload(output json.RawMessage) json.RawMessage {
+	wrapper := as[object](output)
+	if structured := wrapper["structuredContent"]; structured != nil {
+		return structured
+	}
+	if blocks := as[[]object](wrapper["content"]); len(blocks) == 1 && blocks[0]["text"] != nil {
+		output = blocks[0]["text"]
+	}
+	if text := strings.TrimSpace(as[string](output)); text != "" && strings.Contains("{[", text[:1]) && json.Valid([]byte(text)) {
+		return json.RawMessage(text)
+	}
+	return output
+}
+
+var refusingStatuses = []string{"error", "fail", "failed", "failure", "refused", "rejected", "denied", "declined", "invalid", "unauthorized", "forbidden"}
+
+// Classify says what an answer amounts to. The browser reports every value that
+// a tool returns as completed, including those that say no.
+func Classify(output json.RawMessage, tokenFields []string) evidence.Outcome {
+	payload := Payload(output)
+	fields := as[object](payload)
+	if field, _ := tokenIn(fields, tokenFields); field != "" {
+		return evidence.Asked
+	}
+	prose := strings.ToLower(as[string](payload))
+	switch {
+	case string(as[object](output)["isError"]) == "true", string(fields["isError"]) == "true",
+		string(fields["ok"]) == "false", string(fields["success"]) == "false":
+		return evidence.Refused
+	case string(fields["ok"]) == "true", string(fields["success"]) == "true":
+		return evidence.Succeeded // a status beside these describes a record, not the call
+	case says(fields["error"]), says(fields["errors"]),
+		slices.Contains(refusingStatuses, strings.ToLower(as[string](fields["status"]))),
+		strings.HasPrefix(prose, "error:"), strings.HasPrefix(prose, "error "), strings.HasPrefix(prose, "failed"):
+		return evidence.Refused
+	}
+	return evidence.Succeeded
+}
+
+func says(value json.RawMessage) bool {
+	return !slices.Contains([]string{"", "null", "false", "0", `""`, "[]", "{}"}, string(value))
+}
+
+func tokenIn(fields object, tokenFields []string) (string, json.RawMessage) {
+	for _, field := range tokenFields {
+		if says(fields[field]) {
+			return field, fields[field]
+		}
+	}
+	return "", nil
+}
+
+// Confirmed returns a call's input with the token from its answer added.
+func Confirmed(input, output json.RawMessage, tokenFields []string) (json.RawMessage, error) {
+	fields := object{}
+	if err := json.Unmarshal(input, &fields); err != nil {
+		return nil, err
+	}
+	field, token := tokenIn(as[object](Payload(output)), tokenFields)
+	fields[field] = token
+	return json.Marshal(fields)
+}
+
+// IsStructured reports whether a refusal has a code that an agent can branch on.
+func IsStructured(output json.RawMessage) bool {
+	fields := as[object](Payload(output))
+	candidates := []object{fields, as[object](fields["error"])}
+	candidates = append(candidates, as[[]object](fields["errors"])...)
+	return slices.ContainsFunc(candidates, func(fields object) bool {
+		return slices.ContainsFunc([]string{"code", "error_code", "errorCode", "reason", "type", "error"}, func(name string) bool {
+			value := fields[name]
+			return says(value) && string(value) != "true" && !strings.ContainsAny(string(value), " {[")
+		})
+	})
+}
