@@ -161,7 +161,7 @@ func (t *Tools) Missing(ctx context.Context, name string) *browser.Failure {
 	} else {
 		failure.Details = []string{"the page offers " + diag.Clip(strings.Join(names, ", "), 400)}
 	}
-	if closest := diag.Closest(name, names); closest != "" {
+	if closest, ok := diag.Closest(name, names); ok {
 		failure.Details = append(failure.Details, fmt.Sprintf("did you mean %q?", closest))
 	}
 	if slices.ContainsFunc(t.Seen(), func(tool evidence.Tool) bool { return tool.Name == name }) {
