@@ -14,6 +14,7 @@ Feature: One customer's data stays theirs
     When I call tool "list_orders"
     Then the call succeeded
     And "bob" never received "14 Alder Row"
+    And oracle "orders" is unchanged
 
   Scenario: The live feed tells Bob nothing private
     Given I am "alice"
@@ -23,6 +24,7 @@ Feature: One customer's data stays theirs
     When I open "/activity"
     Then I see text "Someone ordered Glass teapot."
     And "bob" never received "14 Alder Row"
+    And oracle "orders" is unchanged
 
   Scenario: Bob can neither read nor cancel Alice's order
     Given I am "alice"

@@ -45,3 +45,4 @@ Feature: The world changes behind the page
     Then I see text "You are signed out."
     And tool "list_orders" is not available
     And tool "search_products" is available
+    And oracle "cart" is unchanged

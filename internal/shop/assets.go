@@ -45,7 +45,7 @@ func (s *shop) routeAssets(mux *http.ServeMux) error {
 	s.script = newAsset("js", "text/javascript; charset=utf-8", script)
 	mux.Handle("GET "+s.style.path, s.style)
 	mux.Handle("GET "+s.script.path, s.script)
-	for _, p := range catalog() {
+	for _, p := range startingProducts() {
 		mux.HandleFunc("GET "+p.imagePath(), func(w http.ResponseWriter, r *http.Request) {
 			http.ServeFileFS(w, r, web, "web/art/"+p.SKU+".svg")
 		})

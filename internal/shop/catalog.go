@@ -54,7 +54,7 @@ type product struct {
 	Stock       int    `json:"stock"`
 }
 
-func catalog() []*product {
+func startingProducts() []*product {
 	return []*product{
 		{"blue-kettle", "Blue kettle", "A 1.7 litre stovetop kettle with a whistling spout. Works on gas, electric and induction hobs.", "Blue", "Enamelled steel", 40_00, 25},
 		{"glass-teapot", "Glass teapot", "A one litre pot with a lift-out steel infuser, so that you can see when the tea is ready.", "Clear", "Borosilicate glass", 28_00, 18},

@@ -77,7 +77,7 @@ func newStore() *store {
 }
 
 func (s *store) reset() {
-	s.products, s.slots, s.orders, s.activity = catalog(), weeklySlots(), nil, nil
+	s.products, s.slots, s.orders, s.activity = startingProducts(), weeklySlots(), nil, nil
 	s.customers = []*customer{
 		newCustomer("alice", "Alice", address{"14 Alder Row", "97205"}),
 		newCustomer("bob", "Bob", address{"3 Birch Lane", "60614"}),
