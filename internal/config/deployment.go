@@ -124,9 +124,6 @@ func (e *Environment) merge(arm evidence.Arm, own *Deployment, node *yaml.Node) 
 // checkArms makes sure that both arms can be judged by the same rules.
 func (e *Environment) checkArms(d *decoder, root *yaml.Node) {
 	before, after := e.Deployment(evidence.Before), e.Deployment(evidence.After)
-	if before.BaseURL == "" || after.BaseURL == "" {
-		d.fail(at(root, "base_url"), `"base_url" is required`).WithHint("write base_url: http://127.0.0.1:8080 at the top level, or give both arms one")
-	}
 	if (len(before.Reset) == 0) != (len(after.Reset) == 0) {
 		d.fail(at(root, "arms"), "only one arm has a reset, so the arms would not start alike").WithHint("put reset at the top level, or give both arms one")
 	}

@@ -3,6 +3,7 @@ package config
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -173,6 +174,10 @@ func (e *Environment) finish(d *decoder, root *yaml.Node) {
 	e.merged = map[evidence.Arm]*Deployment{
 		evidence.Before: e.merge(evidence.Before, &e.Arms.Before, at(root, "arms", "before")),
 		evidence.After:  e.merge(evidence.After, &e.Arms.After, at(root, "arms", "after")),
+	}
+	explained := slices.ContainsFunc(d.problems, func(problem *diag.Error) bool { return strings.Contains(problem.Error(), `"base_url"`) })
+	if !explained && (e.merged[evidence.Before].BaseURL == "" || e.merged[evidence.After].BaseURL == "") {
+		d.fail(at(root, "base_url"), `"base_url" is required`).WithHint("write base_url: http://127.0.0.1:8080 at the top level, or give both arms one")
 	}
 	if decoded {
 		e.checkArms(d, root)

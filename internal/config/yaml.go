@@ -124,7 +124,7 @@ func syntaxError(file, text string, err error) *diag.Error {
 	case strings.Contains(indent, "\t"):
 		problem.Message = "a tab indents this line"
 		problem.Hint = "YAML is indented with spaces"
-	case strings.Contains(message, "expected ','") && (strings.Contains(content, "${") || strings.ContainsAny(content, "*?")):
+	case (strings.Contains(message, "expected ','") || strings.Contains(message, "expected alphabetic")) && strings.ContainsAny(content, "$*?"):
 		problem.Hint = `inside { } or [ ], put quotes around a value with brackets or ?, such as "${trial}" or "$.orders[*]"`
 	case strings.Contains(message, "mapping values are not allowed"):
 		problem.Hint = `check the indentation, and put quotes around a value that holds ": "`

@@ -66,6 +66,11 @@ func (c call) readPages(ctx context.Context, oracle *config.Oracle) ([]json.RawM
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("%s: %w", r, err)
+		case next == nil && number == 0 && oracle.Paging == nil && oracle.Select != nil && len(documents) == 1:
+			if field := furtherPagesField(documents[0]); field != "" {
+				return nil, fmt.Errorf("%s has further pages (see its field %q); say how to reach them with `paging`, or read one page with `paging: {link: false}`", r, field)
+			}
+			return records, nil
 		case next == nil:
 			return records, nil
 		case visited[next.String()] && len(page) == 0:
@@ -132,6 +137,35 @@ func nextPage(paging *config.Paging, asked *url.URL, answer response, documents 
 		return nil, errors.New("the next page's address is not a URL")
 	}
 	return address, nil
+}
+
+// furtherPagesField returns the field by which an answer says that it is not the whole list, or "".
+func furtherPagesField(envelope json.RawMessage) string {
+	if envelope[0] != '{' {
+		return ""
+	}
+	for key, value := range children(envelope) {
+		name, text := plainText(key), value[0] == '"' && len(value) > len(`""`)
+		switch strings.ToLower(strings.ReplaceAll(name, "_", "")) {
+		case "hasmore", "hasnextpage":
+			if string(value) == "true" {
+				return name
+			}
+		case "nextcursor", "nextpagetoken", "nextpageurl", "@odata.nextlink":
+			if text {
+				return name
+			}
+		case "next":
+			if text && strings.Contains(plainText(value), "?") {
+				return name
+			}
+		case "links", "meta", "paging", "pagination":
+			if inner := furtherPagesField(value); inner != "" {
+				return name + "." + inner
+			}
+		}
+	}
+	return ""
 }
 
 // nextLink returns the target of rel="next" (RFC 8288), or "".
