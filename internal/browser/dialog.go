@@ -80,7 +80,8 @@ func await[R any](ctx context.Context, c *Context, reply *Reply[R]) (R, error) {
 	return reply.waitUnless(ctx, open)
 }
 
-func (c *Context) dialogInTheWay() *Failure {
+// DialogInTheWay describes a step that the open dialog prevents.
+func (c *Context) DialogInTheWay() *Failure {
 	text := ""
 	if dialog := c.Dialog(); dialog != nil {
 		text = dialog.Text

@@ -91,7 +91,7 @@ func CheckKey(text string) error {
 // Press presses a key or chord in whatever has the focus.
 func (p *Page) Press(ctx context.Context, text string) error {
 	if p.context.Dialog() != nil {
-		return p.context.dialogInTheWay()
+		return p.context.DialogInTheWay()
 	}
 	return p.act(ctx, func() error {
 		if err := p.pressAll(ctx, []string{text}); err != nil && !isTransient(err) {

@@ -43,6 +43,12 @@ func (p *Page) URL() (url string) {
 	return url
 }
 
+// Unreachable reports whether the tab shows the browser's own error page.
+func (p *Page) Unreachable() (unreachable bool) {
+	p.context.View(func() { unreachable = p.unreachable })
+	return unreachable
+}
+
 // Loaded reports whether the tab has finished loading. The context must be locked.
 func (p *Page) Loaded() bool { return time.Now().After(p.loadingUntil()) }
 
@@ -112,7 +118,7 @@ func (p *Page) Back(ctx context.Context) error {
 	if err != nil {
 		return p.explain(err)
 	}
-	if history.CurrentIndex == 0 || history.Entries[history.CurrentIndex-1].URL == "about:blank" {
+	if history.CurrentIndex == 0 || !IsPage(history.Entries[history.CurrentIndex-1].URL) {
 		return Failf("there is no page to go back to")
 	}
 	entry := page.NavigateToHistoryEntryParams{EntryID: history.Entries[history.CurrentIndex-1].ID}
@@ -124,7 +130,7 @@ func (p *Page) Back(ctx context.Context) error {
 
 func (p *Page) navigate(ctx context.Context, start func() error) error {
 	if p.context.Dialog() != nil {
-		return p.context.dialogInTheWay()
+		return p.context.DialogInTheWay()
 	}
 	p.context.Change(func() { p.main.requested = time.Now() })
 	return p.act(ctx, start)
@@ -201,7 +207,7 @@ func (p *Page) explain(err error) error {
 	case c.Err() != nil:
 		return c.Err()
 	case errors.Is(err, errDialog):
-		return c.dialogInTheWay()
+		return c.DialogInTheWay()
 	case !errors.Is(err, context.DeadlineExceeded):
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -53,6 +54,14 @@ func (c *Context) Received(ctx context.Context) (all []Delivery, unread string, 
 		}
 	}
 	return all, unread, nil
+}
+
+// Listening reports whether a server can still push something to the context.
+func (c *Context) Listening() (listening bool) {
+	c.View(func() {
+		listening = len(c.inFlight) > 0 || slices.ContainsFunc(c.requests, func(r *Request) bool { return r.Type == "WebSocket" })
+	})
+	return listening
 }
 
 func (c *received) keep(where string, content []byte) *Delivery {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/fetch"
@@ -52,7 +53,7 @@ const blankPath = "/.journeyproof/blank"
 func (c *Context) AtBaseOrigin(ctx context.Context, expression string) (json.RawMessage, error) {
 	p, origin := c.Page(), Origin(c.options.BaseURL)
 	if Origin(p.URL()) != origin {
-		if p.URL() != "" && p.URL() != "about:blank" {
+		if IsPage(p.URL()) {
 			return nil, fmt.Errorf("the tab shows %s, from where the storage of %s cannot be reached", Origin(p.URL()), origin)
 		}
 		if err := c.toAll(ctx, func() { c.servesBlank = true }, c.sendInterception); err != nil {
@@ -82,8 +83,7 @@ func serveBlank(s *Session, request fetch.RequestID) {
 // Stored returns the context's cookies and the base origin's web storage.
 // whole is false if the site also keeps databases, which are not copied.
 func (c *Context) Stored(ctx context.Context) (stored Stored, whole bool, err error) {
-	jar, err := Call(ctx, c.browser.root, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: c.id})
-	if err != nil {
+	if stored.Cookies, err = c.Cookies(ctx); err != nil {
 		return stored, false, err
 	}
 	raw, err := c.AtBaseOrigin(ctx, `indexedDB.databases().then((all) => ({local: {...localStorage}, session: {...sessionStorage}, databases: all.length}))`)
@@ -98,17 +98,35 @@ func (c *Context) Stored(ctx context.Context) (stored Stored, whole bool, err er
 		return stored, false, err
 	}
 	stored.Local, stored.Session = web.Local, web.Session
+	return stored, web.Databases == 0, nil
+}
+
+// Cookies returns the context's cookies.
+func (c *Context) Cookies(ctx context.Context) (cookies []*network.CookieParam, err error) {
+	jar, err := Call(ctx, c.browser.root, storage.GetCookies, storage.GetCookiesParams{BrowserContextID: c.id})
 	for _, cookie := range jar.Cookies {
-		stored.Cookies = append(stored.Cookies, &network.CookieParam{
+		cookies = append(cookies, &network.CookieParam{
 			Name: cookie.Name, Value: cookie.Value, Domain: cookie.Domain, Path: cookie.Path,
 			Secure: cookie.Secure, HTTPOnly: cookie.HTTPOnly, SameSite: cookie.SameSite, PartitionKey: cookie.PartitionKey,
 		})
 	}
-	return stored, web.Databases == 0, nil
+	return cookies, err
 }
 
-// ClearCookies removes every cookie of the context.
-func (c *Context) ClearCookies(ctx context.Context) error {
-	_, err := Call(ctx, c.browser.root, storage.ClearCookies, storage.ClearCookiesParams{BrowserContextID: c.id})
+// Forget removes every cookie of the context, and some keys of the base origin's web storage.
+func (c *Context) Forget(ctx context.Context, local, session []string) error {
+	if _, err := Call(ctx, c.browser.root, storage.ClearCookies, storage.ClearCookiesParams{BrowserContextID: c.id}); err != nil || len(local)+len(session) == 0 {
+		return err
+	}
+	keys, err := json.Marshal([][]string{local, session})
+	if err != nil {
+		return err
+	}
+	_, err = c.AtBaseOrigin(ctx, fmt.Sprintf(`%s.forEach((keys, i) => keys?.forEach((key) => [localStorage, sessionStorage][i].removeItem(key)))`, keys))
 	return err
+}
+
+// IsPage reports whether a tab at this address shows something other than our own blank.
+func IsPage(address string) bool {
+	return address != "" && address != "about:blank" && !strings.HasSuffix(address, blankPath)
 }

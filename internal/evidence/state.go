@@ -30,6 +30,7 @@ type Moment string
 const (
 	Start            Moment = "start"
 	BeforeCall       Moment = "before_call"
+	AfterCall        Moment = "after_call"        // once it has answered, before the next act
 	BeforeConfirming Moment = "before_confirming" // before the action that raises a confirmation
 	BeforeAnswer     Moment = "before_answer"     // before the user approves or declines
 	AfterDecline     Moment = "after_decline"     // settled, before the next action or at the end
