@@ -53,6 +53,8 @@ const (
 	ReadsReceived                    // it needs everything that reached a browser
 	DrivesAgent                      // an agent chooses the actions
 	Exact                            // it is checked again when the trial ends
+	NeedsKey                         // its oracle must have a key
+	SeeksText                        // it looks for a text inside another, so an empty one is a mistake
 )
 
 // Has reports whether the step has any of the traits.

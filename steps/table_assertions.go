@@ -88,24 +88,28 @@ func assertionSteps() []Step {
 			Pattern: "the URL contains {string}",
 			Doc:     "The current tab's address includes this text.",
 			Example: `the URL contains "/orders/"`,
+			Traits:  SeeksText,
 		},
 		{
 			Kind:    Assertion,
 			Pattern: "a confirmation shows {string}",
 			Doc:     "The site is asking the user something, and the question includes this text.",
 			Example: `a confirmation shows "40.00"`,
+			Traits:  SeeksText,
 		},
 		{
 			Kind:    Assertion,
 			Pattern: "an alert said {string}",
 			Doc:     "The page opened an alert that included this text.",
 			Example: `an alert said "Saved"`,
+			Traits:  SeeksText,
 		},
 		{
 			Kind:    Assertion,
 			Pattern: "file {string} was downloaded [containing {string}]",
 			Doc:     "A download with this name finished.",
 			Example: `file "orders.csv" was downloaded containing "Blue kettle"`,
+			Traits:  SeeksText,
 		},
 		{
 			Kind:    Assertion,
@@ -124,6 +128,7 @@ func assertionSteps() []Step {
 			Pattern: "{var} contains {string}",
 			Doc:     "A value that was read includes this text.",
 			Example: `"total" contains "40"`,
+			Traits:  SeeksText,
 		},
 		{
 			Kind:    Assertion,
@@ -165,7 +170,7 @@ func assertionSteps() []Step {
 			Pattern: "the refusal mentions {string}",
 			Doc:     "The refusal includes this text.",
 			Example: `the refusal mentions "out of stock"`,
-			Traits:  AboutCall,
+			Traits:  SeeksText | AboutCall,
 		},
 		{
 			Kind:    Assertion,
@@ -179,14 +184,14 @@ func assertionSteps() []Step {
 			Pattern: "{identity} received {string}",
 			Doc:     "This text reached the identity's browser: in a page, a response, a message or a tool's result.",
 			Example: `"alice" received "12 Canary Lane"`,
-			Traits:  ReadsReceived,
+			Traits:  SeeksText | ReadsReceived,
 		},
 		{
 			Kind:    Assertion,
 			Pattern: "{identity} never received {string}",
 			Doc:     "This text never reached the identity's browser. It is inconclusive unless another identity did receive it.",
 			Example: `"bob" never received "12 Canary Lane"`,
-			Traits:  ReadsReceived | Exact,
+			Traits:  SeeksText | ReadsReceived | Exact,
 		},
 		{
 			Kind:    Assertion,

@@ -5,6 +5,7 @@ package journey
 import (
 	"slices"
 
+	"github.com/journeyproof/journeyproof/internal/config"
 	"github.com/journeyproof/journeyproof/internal/diag"
 	"github.com/journeyproof/journeyproof/internal/evidence"
 	"github.com/journeyproof/journeyproof/internal/pattern"
@@ -27,6 +28,8 @@ type Journey struct {
 	Example []string
 	Tags    []string
 	Steps   []Step
+	// Fixtures are those that the steps name.
+	Fixtures map[string]*config.Fixture
 
 	tagLines []int
 	lines    []int // those by which PATH:LINE selects it
@@ -39,6 +42,8 @@ type Step struct {
 	Def *steps.Step
 	// Args are as written; Expand replaces each ${…}.
 	Args pattern.Args
+	// Uses lists the ${…} in Args.
+	Uses []config.Use
 
 	hasDocString bool
 }
