@@ -7,6 +7,7 @@ func (a *App) commands() []*cobra.Command {
 		// Running journeys.
 
 		// Writing journeys.
+		a.lintCommand(),
 		a.stepsCommand(),
 
 		// Using evidence.

@@ -146,11 +146,11 @@ func (e *Environment) Deployment(arm evidence.Arm) *Deployment { return e.merged
 
 // ArmsDiffer reports whether the arms run against different deployments.
 func (e *Environment) ArmsDiffer() bool {
-	return jsonDigest(e.Deployment(evidence.Before)) != jsonDigest(e.Deployment(evidence.After))
+	return JSONDigest(e.Deployment(evidence.Before)) != JSONDigest(e.Deployment(evidence.After))
 }
 
-// jsonDigest digests what a value means: positions, comments and layout do not count.
-func jsonDigest(value any) evidence.Digest {
+// JSONDigest digests what a value means: positions, comments and layout do not count.
+func JSONDigest(value any) evidence.Digest {
 	data, _ := json.Marshal(value) // our own types always encode
 	return digestOf(data)
 }

@@ -82,6 +82,6 @@ func ParseFixture(name, file, text string) (*Fixture, error) {
 	if err := d.err(); err != nil {
 		return nil, err
 	}
-	f.Uses, f.Digest = d.uses, jsonDigest(f)
+	f.Uses, f.Digest = d.uses, JSONDigest(f)
 	return f, nil
 }

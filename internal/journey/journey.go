@@ -83,5 +83,14 @@ func (j *Journey) prefixed() bool {
 
 // UsesTools reports whether the arm has a step that needs WebMCP.
 func (j *Journey) UsesTools(arm evidence.Arm) bool {
-	return slices.ContainsFunc(j.Steps, func(s Step) bool { return s.Tool && s.RunsIn(arm) })
+	return !j.excused(arm) && slices.ContainsFunc(j.Steps, func(s Step) bool { return s.Tool && s.RunsIn(arm) })
+}
+
+// excused reports whether only the other arm calls tools, so that assertions
+// about tools and calls do not apply in this one.
+func (j *Journey) excused(arm evidence.Arm) bool {
+	calls := func(arm evidence.Arm) bool {
+		return slices.ContainsFunc(j.Steps, func(s Step) bool { return s.Tool && s.Kind == evidence.Action && s.RunsIn(arm) })
+	}
+	return !calls(arm) && calls(other(arm))
 }

@@ -58,13 +58,13 @@ func (j *Journey) checkShape() diag.List {
 			fail("the %s arm has no action of its own", arm).
 				WithHint(`start an action with "%s:", or add "%[1]s: I do nothing"; without any prefix, this is a single journey`, arm)
 		}
-		problems = append(problems, checkCalls(j.Steps, arm, j.Paired() && j.UsesTools(other(arm)) && !j.UsesTools(arm))...)
+		problems = append(problems, checkCalls(j.Steps, arm, j.excused(arm))...)
 	}
 	switch {
 	case !has(func(s Step) bool { return s.Kind == evidence.Assertion }):
 		fail("this journey has no assertion, so it could not fail").WithHint(`end it with a step such as: Then oracle "orders" gained 1 record`)
-	case j.Paired() && j.UsesTools(evidence.Before) != j.UsesTools(evidence.After) &&
-		!has(func(s Step) bool { return s.Kind == evidence.Assertion && !s.AboutCall }):
+	case slices.ContainsFunc(j.arms(), j.excused) &&
+		!has(func(s Step) bool { return s.Kind == evidence.Assertion && !s.AboutCall && !s.Tool }):
 		fail("no assertion applies to both arms: only one of them calls a tool").WithHint("add an assertion about an oracle or the page")
 	}
 	return append(problems, j.checkGoals()...)
@@ -95,8 +95,7 @@ func (j *Journey) checkGoals() diag.List {
 	return problems
 }
 
-// checkCalls finds steps about a call that the arm has not made by then. Where
-// only the other arm uses tools, this one is excused its assertions.
+// checkCalls finds steps about a call that the arm has not made by then.
 func checkCalls(all []Step, arm evidence.Arm, excused bool) diag.List {
 	for _, step := range all {
 		switch {
