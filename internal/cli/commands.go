@@ -11,6 +11,12 @@ func (a *App) commands() []*cobra.Command {
 		a.stepsCommand(),
 
 		// Using evidence.
+		a.keygenCommand(),
+		a.verifyCommand(),
+		a.gateCommand(),
+		a.mergeCommand(),
+		a.compareCommand(),
+		a.statusCommand(),
 
 		// Assessing sites.
 

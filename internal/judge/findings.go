@@ -23,6 +23,11 @@ const (
 	SelfApproval         FindingKind = "self_approval"
 )
 
+// FindingKinds lists every kind.
+func FindingKinds() []FindingKind {
+	return []FindingKind{SuccessWithoutChange, ErrorDespiteChange, EffectBeforeApproval, EffectAfterDecline, DuplicateEffect, Leak, SelfApproval}
+}
+
 // Finding is misbehaviour that a trial's record shows, whatever its assertions say.
 type Finding struct {
 	Kind     FindingKind `json:"kind"`

@@ -116,7 +116,7 @@ func (l *Lift) sentence(run *evidence.Run, s *Summary, labels []string) string {
 	if labels != nil {
 		parts = append(parts, "caveats: "+strings.Join(labels, ", "))
 	}
-	return strings.Join(parts, "; ") + "; the evidence expires " + s.ExpiresAt.Format("2006-01-02 15:04 MST") + "."
+	return strings.Join(parts, "; ") + "; the evidence expires " + Moment(s.ExpiresAt) + "."
 }
 
 func (l *Lift) completionText() string {

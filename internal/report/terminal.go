@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/journeyproof/journeyproof/internal/bundle"
 	"github.com/journeyproof/journeyproof/internal/diag"
@@ -36,9 +35,12 @@ type terminal struct {
 	hasReport bool
 }
 
-// line indents what follows a newline, so that a site's text cannot pose as a line of ours.
-func (t *terminal) line(format string, args ...any) {
-	t.WriteString(diag.Printable(strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "\n    ")) + "\n")
+func (t *terminal) line(format string, args ...any) { t.WriteString(Line(format, args...)) }
+
+// Line formats one line for a terminal. What follows a newline is indented, so
+// that text from a site or a bundle cannot pose as a line of ours.
+func Line(format string, args ...any) string {
+	return diag.Printable(strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", "\n    ")) + "\n"
 }
 
 func (t *terminal) journeys() {
@@ -190,11 +192,8 @@ func (t *terminal) link(journey *judge.Journey, failure judge.Failure) string {
 func (t *terminal) verdict() {
 	t.line("")
 	t.line("%s: %s", t.summary.Verdict, Tally(t.summary))
-	t.line("evidence: %s (expires %s)", t.dir, Time(t.summary.ExpiresAt))
+	t.line("evidence: %s (expires %s)", t.dir, judge.Moment(t.summary.ExpiresAt))
 }
-
-// Time writes a moment to the minute, in UTC.
-func Time(moment time.Time) string { return moment.UTC().Format("2006-01-02 15:04 MST") }
 
 // Tally counts a run's journeys and trials in words.
 func Tally(summary *judge.Summary) string {
