@@ -178,3 +178,6 @@ func checkValue(node *Node, property string) (ProblemKind, string) {
 	}
 	return "", ""
 }
+
+// HasDate reports whether the node has a property that Validate checks as a date.
+func (n *Node) HasDate() bool { return slices.ContainsFunc(dateProperties, n.Has) }
