@@ -32,7 +32,7 @@ func assertionSteps() []Step {
 			Example: `oracle "orders" changed 1 record matching:
   | status    |
   | cancelled |`,
-			Traits: Exact | TakesTable,
+			Traits: NeedsKey | Exact | TakesTable,
 		},
 		{
 			Kind:    Assertion,

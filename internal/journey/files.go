@@ -42,7 +42,7 @@ func Find(fsys fs.FS, paths []string) ([]Source, diag.List) {
 		case info.IsDir() && lines != nil:
 			f.fail(name, "a folder has no lines").WithHint("write FILE:LINE")
 		case info.IsDir():
-			if f.walk(name, []fs.FileInfo{info}) == 0 {
+			if f.walk(name, nil) == 0 {
 				f.fail(name, "this folder has no .feature file").WithHint("`journeyproof init` writes one to start from")
 			}
 		default:
@@ -119,6 +119,10 @@ func (f *finder) add(file string, lines []int) {
 // walk returns how many files it found. Unlike fs.WalkDir it follows links,
 // whose journeys would otherwise be left out in silence.
 func (f *finder) walk(folder string, above []fs.FileInfo) int {
+	info, err := fs.Stat(f.fsys, folder)
+	if err != nil || !info.IsDir() || slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+		return 0 // a link to nothing, to a file or back up
+	}
 	entries, err := fs.ReadDir(f.fsys, folder)
 	if err != nil {
 		f.fail(folder, "cannot read it: %v", err)
@@ -132,10 +136,7 @@ func (f *finder) walk(folder string, above []fs.FileInfo) int {
 			f.add(name, nil)
 			found++
 		case !entry.Type().IsRegular():
-			info, err := fs.Stat(f.fsys, name)
-			if err == nil && info.IsDir() && !slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
-				found += f.walk(name, append(above, info))
-			}
+			found += f.walk(name, append(above, info))
 		case strings.HasSuffix(lower, ".feature.txt") || !strings.HasSuffix(lower, "~") && isTypo(path.Ext(lower), ".feature", 1):
 			f.fail(name, "this file would be left out").WithHint("end its name in .feature")
 		}

@@ -155,7 +155,7 @@ func (d *document) syntaxError(line int, message string, dialect *gherkin.Dialec
 		return diag.At(pos, "the file ends after a tag").WithHint("put tags above the scenario that they belong to")
 	}
 	text := d.line(line)
-	problem := diag.At(pos, "%q is not a step, heading or table row that can come here", diag.Clip(text, maxQuoted))
+	problem := diag.At(pos, "this is not a step, heading or table row that can come here: %s", diag.Clip(text, maxQuoted))
 	expected, _, _ := strings.Cut(message, ", got '")
 	if hint := keywordHint(text, dialect); hint != "" {
 		return problem.WithHint("%s", hint)
@@ -170,9 +170,9 @@ func (d *document) syntaxError(line int, message string, dialect *gherkin.Dialec
 }
 
 func stepKeywordList(dialect *gherkin.Dialect) string {
-	last := func(kind string) string {
+	usual := func(kind string) string {
 		keywords := dialect.Keywords[kind]
-		return strings.TrimSpace(keywords[len(keywords)-1])
+		return strings.TrimSpace(keywords[min(1, len(keywords)-1)]) // the first is *
 	}
-	return fmt.Sprintf("%s, %s, %s or %s", last("given"), last("when"), last("then"), last("and"))
+	return fmt.Sprintf("%s, %s, %s or %s", usual("given"), usual("when"), usual("then"), usual("and"))
 }

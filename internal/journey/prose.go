@@ -21,7 +21,7 @@ func (d *document) swallowed(vocabulary *Vocabulary) diag.List {
 		takesSteps := description.under == gherkin.TokenTypeScenarioLine || description.under == gherkin.TokenTypeBackgroundLine
 		for _, number := range description.lines {
 			text := d.line(number)
-			problem := diag.At(diag.Pos{File: d.file, Line: number}, "%q is read as description, so it would never run", diag.Clip(text, maxQuoted))
+			problem := diag.At(diag.Pos{File: d.file, Line: number}, "this line is read as description, so it would never run: %s", diag.Clip(text, maxQuoted))
 			if heading, ok := misspeltHeading(text, dialect); ok {
 				problems = append(problems, problem.WithHint("did you mean %q? If it is a remark, start it with #", heading+":"))
 				break // its steps follow, and are not at fault

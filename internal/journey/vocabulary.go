@@ -127,7 +127,9 @@ var kindNames = map[steps.Kind]string{steps.Setup: "setup", steps.Event: "an eve
 
 var (
 	sleepExpression    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(I )?(sleep|pause|wait (for )?\d)`) })
-	argumentExpression = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`["“][^"”]*["”]|\{.*\}|\b[A-Z]{3,}\b`) })
+	argumentExpression = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`["“][^"”]*["”]|\{.*\}|\[[^\]]*\]|\b[A-Z]{3,}\b`)
+	})
 )
 
 func (v *Vocabulary) hint(text string) string {
@@ -160,19 +162,20 @@ func (v *Vocabulary) hint(text string) string {
 	return "the nearest is: " + best
 }
 
-// sentenceWords leaves out arguments, and words that most steps have.
+// sentenceWords leaves out arguments, optional parts and words that most steps have.
 func sentenceWords(text string) []string {
 	words := strings.FieldsFunc(strings.ToLower(argumentExpression().ReplaceAllString(text, " ")), func(r rune) bool { return !unicode.IsLetter(r) })
 	return slices.DeleteFunc(words, func(word string) bool { return len(word) == 1 || word == "the" || word == "an" })
 }
 
-// likeness is from 0 to 1. Having the step's words counts for more than having no others.
+// likeness is from 0 to 1. Long words count for more than short ones, and having
+// the step's words for more than having no others.
 func likeness(written, known []string) float64 {
 	shared := 0
 	for _, word := range known {
 		if slices.ContainsFunc(written, func(other string) bool { return isTypo(other, word, min(2, len(word)/3)) }) {
-			shared++
+			shared += len(word)
 		}
 	}
-	return 3 * float64(shared) / float64(2*len(known)+len(written)+1)
+	return 3 * float64(shared) / float64(2*len(strings.Join(known, ""))+len(strings.Join(written, ""))+1)
 }

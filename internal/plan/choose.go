@@ -49,7 +49,7 @@ func (s *selection) byPath(options Options, vocabulary *journey.Vocabulary) {
 			continue
 		}
 		kept, missing := source.Select(journeys)
-		s.problems = slices.Concat(s.problems, problems, missing)
+		s.problems = append(append(s.problems, problems...), missing...)
 		partial = partial || len(kept) < len(journeys)
 		for _, j := range kept {
 			selected[j] = true
