@@ -3,6 +3,7 @@ package webpage
 
 import (
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -136,4 +137,30 @@ func writeText(text *strings.Builder, node *html.Node) {
 	for child := range node.ChildNodes() {
 		writeText(text, child)
 	}
+}
+
+// MayVisit reports whether an address that the site supplied looks like a page
+// that is only read. Many sites log out, or fill a cart, on a plain link.
+func MayVisit(address string) bool {
+	target, err := url.Parse(strings.ToLower(address))
+	if err != nil {
+		return false
+	}
+	switch path.Ext(target.Path) {
+	case ".jpg", ".jpeg", ".png", ".gif", ".svg", ".webp", ".avif", ".ico", ".pdf", ".zip", ".gz", ".bundle", ".exe", ".dmg", ".mp3", ".mp4",
+		".css", ".js", ".json", ".xml", ".rss", ".atom", ".txt", ".csv", ".tsv", ".yaml", ".yml":
+		return false
+	}
+	verbs := []string{
+		"add", "addtocart", "addtobasket", "addtowishlist", "approve", "buy", "buynow", "cancel", "clear", "confirm", "delete", "destroy",
+		"empty", "follow", "like", "logoff", "logout", "remove", "reset", "signout", "star", "toggle", "unfollow", "unsubscribe", "vote",
+	}
+	for _, part := range strings.FieldsFunc(target.Path+"/"+target.RawQuery, func(r rune) bool { return strings.ContainsRune("/&=.;", r) }) {
+		words := strings.FieldsFunc(part, func(r rune) bool { return r == '-' || r == '_' })
+		if slices.Contains(verbs, strings.Join(words, "")) || strings.Contains(part, "nonce") || strings.Contains(part, "csrf") ||
+			len(words) == 2 && slices.Contains([]string{"add", "cancel", "delete", "remove"}, words[0]) {
+			return false
+		}
+	}
+	return true
 }

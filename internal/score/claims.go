@@ -1,0 +1,106 @@
+package score
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/journeyproof/journeyproof/internal/protocol/catalog"
+	"github.com/journeyproof/journeyproof/internal/webpage"
+)
+
+// claims is what a page tells people about its product. Phrases are read in English.
+type claims struct {
+	prices, stock, returnDays []string
+	// vague are phrases that stand where a price should.
+	vague          []string
+	specifications catalog.Listing
+}
+
+type claimPatterns struct{ price, stock, returns, vague *regexp.Regexp }
+
+var patterns = sync.OnceValue(func() claimPatterns {
+	const (
+		space  = `[ \x{a0}\x{202f}]?`
+		number = `(\d{1,3}(?:[,.'\x{a0}\x{202f}]\d{3})+(?:[.,]\d{1,2})?|\d{1,3}(?: \d{3})+,\d\d|\d+(?:[.,]\d{1,3})?)`
+	)
+	return claimPatterns{
+		price:   regexp.MustCompile(`(\p{Sc}|\b[A-Z]{3}|\bkr\.?)` + space + number + `|` + number + space + `(\p{Sc}|[A-Z]{3}\b|kr\b|zł|Kč|円|元)`),
+		stock:   regexp.MustCompile(`(?i)\b(?:(?:not|back) )?(?:in stock|out of stock|sold out|currently unavailable|pre-?order|back-?order)\b`),
+		returns: regexp.MustCompile(`(?i)\b(\d{1,3})[- ]days? (?:free )?(?:returns?\b|to return)|\breturn(?:s|ed)?\b[^.\n]{0,40}?\b(?:within|for) (\d{1,3}) days`),
+		vague:   regexp.MustCompile(`(?i)\b(?:pric(?:e|es|ing) (?:is |are )?(?:available )?(?:up)?on (?:request|application)|(?:call|ask|contact us) for (?:a |the )?(?:price|pricing|quote)|(?:start(?:s|ing) (?:from|at)|price:? from) \p{Sc}? ?\d[\d.,]*)|(?m:^from \p{Sc} ?\d[\d.,]*)`),
+	}
+})
+
+func readClaims(text string, shown *webpage.Page) claims {
+	var c claims
+	for line := range strings.Lines(text) {
+		// The patterns are slow, and most lines have nothing for them.
+		if lower := strings.ToLower(line); strings.ContainsAny(line, "0123456789") || slices.ContainsFunc(
+			[]string{"stock", "sold", "unavailable", "order", "pric", "quote"}, func(word string) bool { return strings.Contains(lower, word) }) {
+			c.readLine(line)
+		}
+	}
+	for _, label := range shown.Find("dt, tr > th:first-child, tr > td:first-child").EachIter() {
+		if value := label.Next(); value.Is("dd, td") && !value.Next().Is("td") {
+			c.specifications.SetSpecification(label.Text(), strings.Join(strings.Fields(value.Text()), " "))
+		}
+	}
+	return c
+}
+
+func (c *claims) readLine(line string) {
+	for rest := line; ; {
+		at := patterns().price.FindStringSubmatchIndex(rest)
+		if at == nil {
+			break
+		}
+		unit, number := at[2:4], at[4:6]
+		if at[2] < 0 {
+			number, unit = at[6:8], at[8:10]
+		}
+		code, priced := currencyOf(rest[unit[0]:unit[1]])
+		if amount, ok := catalog.ParseWritten(rest[number[0]:number[1]]); ok && priced {
+			c.prices = append(c.prices, strings.TrimSpace(amount+" "+code))
+		}
+		// A unit after one number may belong before the next, as in "2 $15".
+		rest = rest[number[1]:]
+	}
+	for _, phrase := range patterns().stock.FindAllString(line, -1) {
+		phrase = strings.NewReplacer("not in", "out of", "currently ", "").Replace(strings.ToLower(phrase))
+		if stock := catalog.ParseAvailability(phrase); stock != "" {
+			c.stock = append(c.stock, string(stock))
+		}
+	}
+	for _, match := range patterns().returns.FindAllStringSubmatch(line, -1) {
+		c.returnDays = append(c.returnDays, match[1]+match[2])
+	}
+	c.vague = append(c.vague, patterns().vague.FindAllString(line, -1)...)
+}
+
+// currencyOf returns the ISO code, which is empty for a sign that several currencies share.
+func currencyOf(unit string) (code string, isMoney bool) {
+	switch {
+	case unit == "€":
+		return "EUR", true
+	case unit == "£":
+		return "GBP", true
+	case unit[0] >= 'A' && unit[0] <= 'Z' && unit != "Kč":
+		return unit, catalog.IsCurrency(unit)
+	}
+	return "", true
+}
+
+// against returns what the page shows for an attribute: the value that agrees
+// with the expected one if there is one, since a page shows other prices too.
+func (c claims) against(attribute catalog.Attribute, expected string) string {
+	shown := map[catalog.Attribute][]string{catalog.Price: c.prices, catalog.Availability: c.stock, catalog.ReturnDays: c.returnDays}[attribute]
+	if expected == "" {
+		return ""
+	}
+	if len(shown) == 0 {
+		return c.specifications.Values[attribute]
+	}
+	return shown[max(0, slices.IndexFunc(shown, func(value string) bool { return catalog.Agree(attribute, expected, value) }))]
+}
