@@ -22,8 +22,8 @@ type action struct {
 	writes bool
 	// tellsStock is set for a reading tool whose description speaks of stock.
 	tellsStock bool
-	// method and address are an HTTP operation's; address may hold {placeholders}.
-	method, address string
+	// method and path are an HTTP operation's; path may hold {placeholders}.
+	method, path string
 	problems        []toolschema.Problem
 }
 
@@ -67,12 +67,12 @@ func (s *site) actions(seenInJourneys []evidence.Tool) []action {
 		}
 	}
 	for _, hit := range s.openapi.hits {
-		base := strings.TrimSuffix(webpage.Resolve(hit.FinalURL, cmp.Or(hit.value.Server, "/")), "/")
+		base := basePath(hit.FinalURL, cmp.Or(hit.value.Server, "/"))
 		for _, operation := range hit.value.Operations {
 			if name := operation.Method + " " + operation.Path; !known[base+name] {
 				known[base+name] = true
 				actions = append(actions, action{
-					via: viaOpenAPI, name: name, writes: operation.Writes(), method: operation.Method, address: base + operation.Path,
+					via: viaOpenAPI, name: name, writes: operation.Writes(), method: operation.Method, path: base + operation.Path,
 					problems: toolschema.Lint(operation.Description, operation.Input),
 				})
 			}
@@ -84,14 +84,19 @@ func (s *site) actions(seenInJourneys []evidence.Tool) []action {
 // ucpActions has one action for each capability, whose inputs the protocol itself defines.
 func (s *site) ucpActions() []action {
 	profile, _ := s.profile()
-	base := strings.TrimSuffix(webpage.Resolve(s.URL, profile.Service("rest").Endpoint), "/")
+	base := basePath(s.URL, profile.Service("rest").Endpoint)
 	commits := map[string]string{ucp.Checkout: "/checkout-sessions/{id}/complete", ucp.Cart: "/carts"}
 	var actions []action
 	for _, capability := range profile.Capabilities {
 		path, writes := commits[capability]
-		actions = append(actions, action{via: viaUCP, name: capability, writes: writes, method: "POST", address: base + path})
+		actions = append(actions, action{via: viaUCP, name: capability, writes: writes, method: "POST", path: base + path})
 	}
 	return actions
+}
+
+func basePath(document, server string) string {
+	address := webpage.Resolve(document, server)
+	return strings.TrimSuffix(strings.TrimPrefix(address, webpage.Origin(address)), "/")
 }
 
 func countActions(actions []action) string {
