@@ -45,7 +45,9 @@ func (b *Browser) NewContext(ctx context.Context, options Options) (*Context, er
 	c.inFlight, c.dialogOpen = map[string]*Request{}, make(chan struct{})
 	c.life, c.end = context.WithCancelCause(b.root.life)
 	params := target.CreateBrowserContextParams{DisposeOnDetach: new(true)}
-	if c.blocksByProxy = options.BaseURL != "" && !b.hasOwnProxy() && !isProxied(options.BaseURL); c.blocksByProxy {
+	if options.Guard != "" {
+		params.ProxyServer, params.ProxyBypassList = options.Guard, options.bypassList()
+	} else if c.blocksByProxy = options.BaseURL != "" && !b.hasOwnProxy() && !isProxied(options.BaseURL); c.blocksByProxy {
 		params.ProxyServer, params.ProxyBypassList = nowhere+":1", options.bypassList()
 	}
 	created, err := Call(ctx, b.root, target.CreateBrowserContext, params)

@@ -88,7 +88,7 @@ func (c *Context) addsHeadersOneByOne() bool { return len(c.options.Origins) > 0
 
 func (c *Context) intercepts() bool {
 	return c.faults != nil || c.options.KeepReceived || c.servesBlank ||
-		(c.options.BaseURL != "" && !c.blocksByProxy) || (len(c.options.Headers) > 0 && c.addsHeadersOneByOne())
+		(c.options.BaseURL != "" && c.options.Guard == "" && !c.blocksByProxy) || (len(c.options.Headers) > 0 && c.addsHeadersOneByOne())
 }
 
 func (c *Context) sendHeaders(s *Session) *Reply[cdp.Empty] {

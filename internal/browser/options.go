@@ -15,6 +15,8 @@ type Options struct {
 	Headers map[string]string
 	// Origins are scheme://host[:port]; a host may start with "*.".
 	Origins []string
+	// Guard is a proxy's address. With it, pages may ask for any origin, and the proxy decides.
+	Guard string
 	// Scripts run in every document before the page's own.
 	Scripts []string
 	Device  Device
@@ -75,7 +77,7 @@ func Origin(address string) string {
 // Allows reports whether pages may reach the address.
 func (o *Options) Allows(address string) bool {
 	origin := Origin(address)
-	if o.BaseURL == "" || origin == "" || origin == Origin(o.BaseURL) {
+	if o.BaseURL == "" || o.Guard != "" || origin == "" || origin == Origin(o.BaseURL) {
 		return true
 	}
 	for _, allowed := range o.Origins {

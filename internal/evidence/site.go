@@ -45,7 +45,8 @@ func (e Exchange) Inaccessible() bool {
 	return e.Status == 0 || e.Status == 401 || e.Status == 403 || e.Status == 407 || e.Status == 408 || e.Status == 429
 }
 
-// Page is one page of the sample. Its Body is the source as served.
+// Page is one page of the sample. Its Body is the source as served, and is
+// empty if it is not HTML or an earlier page of the sample has the same FinalURL.
 type Page struct {
 	Exchange
 	Via Via `json:"via"`

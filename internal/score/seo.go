@@ -30,6 +30,7 @@ func (s *site) indexability() Finding {
 	for _, p := range s.pages {
 		blocks := s.blocks(p)
 		switch {
+		case s.pageAt(p.URL) != p:
 		case p.Inaccessible() && s.intended(p):
 			t.gaps.add("%s", s.outcome(p.Exchange))
 		case len(blocks) > 0 && !s.intended(p):

@@ -164,13 +164,14 @@ func (p *page) canonicals() []string {
 	return distinct(targets)
 }
 
+// pageAt returns the sampled page that an address leads to, or nil.
 func (s *site) pageAt(address string) *page {
-	for _, p := range s.pages {
-		if p.URL == address || p.FinalURL == address {
-			return p
-		}
+	asked := slices.IndexFunc(s.pages, func(p *page) bool { return p.URL == address || p.FinalURL == address })
+	if asked < 0 {
+		return nil
 	}
-	return nil
+	// Of several addresses that redirect to one page, the first holds it.
+	return s.pages[slices.IndexFunc(s.pages, func(p *page) bool { return p.FinalURL == s.pages[asked].FinalURL })]
 }
 
 // unseen lists the pages that should have been judged and could not be.

@@ -38,7 +38,7 @@ func Text(page evidence.Page) string {
 func NewPages(site *evidence.Site) *Pages {
 	pages := &Pages{site: site.URL, text: map[string]string{}}
 	for _, page := range site.Pages {
-		if page.OK() {
+		if page.OK() && page.Body != "" {
 			text := normalized(Text(page))
 			pages.text[page.URL], pages.text[page.FinalURL] = text, text
 		}

@@ -19,7 +19,7 @@ func Worksheet(site *evidence.Site) string {
 # quotations of at least %d characters from these pages:
 `, MinQuote)
 	for _, page := range site.Pages {
-		if page.OK() {
+		if page.OK() && page.Body != "" {
 			fmt.Fprintf(&sheet, "#   %+q\n", strings.TrimPrefix(page.FinalURL, webpage.Origin(site.URL)))
 		}
 	}
