@@ -15,9 +15,6 @@ import (
 	"github.com/journeyproof/journeyproof/internal/webpage"
 )
 
-// clockSkew is how far ahead of ours another machine's clock may be.
-const clockSkew = 5 * time.Minute
-
 // Source is one bundle of journey evidence that was offered.
 type Source struct {
 	Name   string          `json:"name"`
@@ -36,6 +33,9 @@ const unsigned = "unsigned"
 
 // Evidence is what an assessment needs of one intact bundle.
 type Evidence struct {
+	dir string
+	seal bundle.Seal
+	trusted bool
 	source  Source
 	run     evidence.Run
 	summary *judge.Summary
@@ -67,19 +67,30 @@ func (a *arm) String() string { return fmt.Sprintf("%q (%s, %s)", a.journey.Name
 
 func (a *arm) claims(path judge.Path) bool { return slices.Contains(judge.Claimed(a.journey), path) }
 
-// ReadEvidence judges a sealed bundle afresh; its own summary is not believed.
-func ReadEvidence(name string, r *bundle.Reader, seal bundle.Seal, trusted bool) (*Evidence, error) {
+func (e *Evidence) setAside(reason string) Source {
+	source := e.source
+	source.Unused = reason
+	return source
+}
+
+// openEvidence judges a sealed bundle afresh; its own summary is not believed.
+func openEvidence(name, dir string, trusts func(bundle.Seal) bool) (*Evidence, error) {
+	r, seal, err := bundle.OpenSealed(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
 	summary, err := judge.Bundle(r)
 	if err != nil {
 		return nil, err
 	}
-	e := &Evidence{run: r.Run, summary: summary, source: Source{
+	e := &Evidence{dir: dir, seal: seal, trusted: trusts(seal), run: r.Run, summary: summary, source: Source{
 		Name: name, Digest: seal.Digest, Signature: unsigned, Environment: summary.Environment, Build: summary.Build,
 		Partial: summary.Partial, ExpiresAt: summary.ExpiresAt,
 	}}
 	if seal.Signer != nil {
 		e.source.Signature = "signed by " + bundle.KeyID(seal.Signer)
-		if !trusted {
+		if !e.trusted {
 			e.source.Signature += " (key not checked)"
 		}
 	}
@@ -208,9 +219,9 @@ func selectJourneys(offered []*Evidence, origins []string, now time.Time) *journ
 		switch {
 		case len(own) == 0:
 			source.Unused = fmt.Sprintf("it tested %s, not %s", webpage.Origin(e.run.Environment.BaseURL), strings.Join(origins, " or "))
-		case e.summary.ObservedTo.After(now.Add(clockSkew)):
+		case e.summary.FromTheFuture(now):
 			source.Unused = "it is dated in the future"
-		case !now.Before(e.summary.ExpiresAt):
+		case !e.summary.FreshAt(now):
 			source.Unused = "it expired on " + e.summary.ExpiresAt.Format(time.DateOnly)
 		default:
 			for _, a := range own {

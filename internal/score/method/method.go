@@ -137,3 +137,11 @@ var (
 	TBT = Threshold{"TBT", " ms", 200, 600}
 	CLS = Threshold{"CLS", "", 0.1, 0.25}
 )
+
+// ScoreName returns a score's name as people write it.
+func ScoreName(id string) string {
+	if id == "agent" {
+		return "Agent"
+	}
+	return strings.ToUpper(id)
+}
