@@ -79,6 +79,17 @@ func (c *claims) readLine(line string) {
 	c.vague = append(c.vague, patterns().vague.FindAllString(line, -1)...)
 }
 
+// sells tells a page that offers something from one that merely mentions money.
+func (p *page) sells() bool {
+	if len(p.claims.prices) == 0 {
+		return false
+	}
+	text := strings.ToLower(p.Rendering.Text)
+	return len(p.claims.stock) > 0 || slices.ContainsFunc(
+		[]string{"cart", "basket", "add to bag", "buy", "checkout", "order now", "book now", "per month", "/mo", "price", "pricing"},
+		func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
 // currencyOf returns the ISO code, which is empty for a sign that several currencies share.
 func currencyOf(unit string) (code string, isMoney bool) {
 	switch {

@@ -202,7 +202,7 @@ func (s *site) delivery() Finding {
 
 // describesNothing reports a sample with no structured data and no price that would call for some.
 func (s *site) describesNothing() bool {
-	return !slices.ContainsFunc(s.readable, func(p *page) bool { return p.data.Blocks+len(p.data.Nodes)+len(p.claims.prices) > 0 })
+	return !slices.ContainsFunc(s.readable, func(p *page) bool { return p.data.Blocks+len(p.data.Nodes) > 0 || p.sells() })
 }
 
 func (s *site) structuredData() Finding {
@@ -210,7 +210,7 @@ func (s *site) structuredData() Finding {
 	t := tally{gaps: s.unseen()}
 	priced, offers, contradicted := "", 0, false
 	for _, p := range s.readable {
-		if offers += len(p.offers); priced == "" && len(p.claims.prices) > 0 {
+		if offers += len(p.offers); priced == "" && p.sells() {
 			priced = p.name
 		}
 		if p.data.Blocks+len(p.data.Nodes) == 0 {

@@ -57,14 +57,19 @@ func readSite(gathered *evidence.Site) *site {
 		p.source = webpage.Parse(p.Body, p.FinalURL)
 		if p.shown = p.source; p.Rendering != nil {
 			p.shown = webpage.Parse(p.Rendering.HTML, p.FinalURL)
-			p.claims = readClaims(p.Rendering.OwnText, p.shown)
 		}
 		p.data = schemaorg.Extract(p.shown.Root(), p.FinalURL)
 		s.readable, data = append(s.readable, p), append(data, p.data)
 	}
 	s.graph = schemaorg.NewGraph(data...)
 	for _, p := range s.readable {
-		p.offers = s.graph.Offers(p.data, s.GatheredAt)
+		switch p.offers = s.graph.Offers(p.data, s.GatheredAt); {
+		case p.Rendering == nil:
+		case len(p.offers) > 1: // a list's prices are often inside its links
+			p.claims = readClaims(p.Rendering.Text, p.shown)
+		default:
+			p.claims = readClaims(p.Rendering.OwnText, p.shown)
+		}
 	}
 	for _, resource := range s.resources(evidence.RobotsFile) {
 		s.robotsAnswer = resource.Exchange

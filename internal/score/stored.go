@@ -183,7 +183,7 @@ func Verify(dir string) (Input, *Assessment, error) {
 func (a *Assessment) claims() []byte {
 	claims := map[string]string{
 		"site": fmt.Sprint(a.URL, a.GatheredAt.Unix(), a.AssessedAt.Unix(), len(a.Sample.Pages)), "critical failures": fmt.Sprint(len(a.Critical)),
-		"checklist": fmt.Sprintf("%.2f, %.2f to %.2f", a.Checklist.Points, a.Checklist.Low, a.Checklist.High), "decision": a.Decision.String(),
+		"checklist": fmt.Sprintf("%s: %.1f to %.1f", a.Checklist.Version, a.Checklist.Points, a.Checklist.High), "decision": a.Decision.String(),
 	}
 	for name, score := range a.Scores {
 		claims[name] = fmt.Sprintf("%s: %.4f to %.4f, coverage %.4f", score.Label, score.Low, score.High, score.Coverage)

@@ -17,7 +17,7 @@ func (s *site) verifiable(ps *products, actions []action, fromTools []catalog.Li
 	acts, priced := false, ""
 	for _, p := range s.readable {
 		acts = acts || len(s.graph.Actions(p.data)) > 0
-		if priced == "" && len(p.claims.prices) > 0 {
+		if priced == "" && p.sells() {
 			priced = p.name
 		}
 		for _, phrase := range p.claims.vague {
