@@ -19,6 +19,7 @@ func (a *App) commands() []*cobra.Command {
 		a.statusCommand(),
 
 		// Assessing sites.
+		a.assessCommand(),
 
 		// Scanning many sites.
 	}

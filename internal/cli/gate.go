@@ -88,12 +88,12 @@ func offer(paths []string) ([]gate.Offered, error) {
 	}
 	offered := make([]gate.Offered, len(dirs))
 	for i, dir := range dirs {
-		sealed, err := judge.Verify(dir)
+		checked, err := verifyBundle(dir)
 		damaged, isDamaged := errors.AsType[*bundle.Damaged](err)
 		if err != nil && !isDamaged {
 			return nil, err
 		}
-		offered[i] = gate.Offered{Dir: dir, Sealed: sealed, Damaged: damaged}
+		offered[i] = gate.Offered{Dir: dir, Sealed: checked.Sealed, Damaged: damaged, Assessment: checked.Input}
 	}
 	return offered, nil
 }

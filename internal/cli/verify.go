@@ -11,6 +11,8 @@ import (
 	"github.com/journeyproof/journeyproof/internal/evidence"
 	"github.com/journeyproof/journeyproof/internal/judge"
 	"github.com/journeyproof/journeyproof/internal/report"
+	"github.com/journeyproof/journeyproof/internal/score"
+	"github.com/journeyproof/journeyproof/internal/score/method"
 	"github.com/journeyproof/journeyproof/internal/state"
 )
 
@@ -47,10 +49,12 @@ type verification struct {
 	Trusted  bool            `json:"trusted"`
 	Age      age             `json:"age,omitempty"`
 	Summary  *judge.Summary  `json:"summary,omitempty"`
+	// Assessment is as of its own date.
+	Assessment *score.Assessment `json:"assessment,omitempty"`
 }
 
 func (a *App) verify(dir string, keys []ed25519.PublicKey) error {
-	sealed, err := judge.Verify(dir)
+	sealed, err := verifyBundle(dir)
 	if damaged, ok := errors.AsType[*bundle.Damaged](err); ok {
 		return a.refuse(dir+" does not verify", damaged.Problems)
 	} else if err != nil {
@@ -61,7 +65,7 @@ func (a *App) verify(dir string, keys []ed25519.PublicKey) error {
 	}
 	result := verification{
 		Verdict: judge.Passed, Bundle: dir, Kind: sealed.Run.Kind, Manifest: sealed.Seal.Digest, Files: sealed.Seal.Files,
-		Signer: bundle.KeyID(sealed.Seal.Signer), Trusted: sealed.Seal.SignedBy(keys), Summary: sealed.Summary,
+		Signer: bundle.KeyID(sealed.Seal.Signer), Trusted: sealed.Seal.SignedBy(keys), Summary: sealed.Summary, Assessment: sealed.Assessment,
 	}
 	if sealed.Summary != nil {
 		result.Age = ageOf(sealed.Summary, a.Now(), 0)
@@ -94,6 +98,17 @@ func (a *App) printVerification(result verification) {
 		a.linef("signed by %s; give --key to check that this is who you expect", result.Signer)
 	default:
 		a.linef("unsigned: anyone could have written it")
+	}
+	if assessment := result.Assessment; assessment != nil {
+		a.linef("recomputed: the assessment of %s, as of %s", assessment.URL, judge.Moment(assessment.AssessedAt))
+		for _, failure := range assessment.Critical {
+			a.linef("  critical: %s", failure)
+		}
+		for _, name := range method.Scores {
+			a.linef("  %s readiness: %s", method.ScoreName(name), report.ScoreSummary(assessment.Scores[name].Interval))
+		}
+		a.linef("  checklist: %g points; six questions: %s", assessment.Checklist.Points, assessment.Decision)
+		return
 	}
 	summary := result.Summary
 	if summary == nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/journeyproof/journeyproof/internal/bundle"
 	"github.com/journeyproof/journeyproof/internal/evidence"
 	"github.com/journeyproof/journeyproof/internal/judge"
+	"github.com/journeyproof/journeyproof/internal/score"
 )
 
 // Request is what a pipeline asks.
@@ -31,6 +32,8 @@ type Offered struct {
 	Dir     string
 	Sealed  *judge.Sealed
 	Damaged *bundle.Damaged
+	// Assessment is set when the bundle holds one.
+	Assessment *score.Input
 }
 
 // Status is the gate's word on a journey, or on the whole deploy.
@@ -98,6 +101,7 @@ func Decide(offered []Offered, request Request) Decision {
 
 	if decides := slices.IndexFunc(fresh, complete); decides >= 0 {
 		g.requireCoverage(g.weighJourneys(fresh), fresh[decides])
+		g.requireScores(offered, fresh[decides])
 		for _, reason := range g.setAside {
 			g.note("%s: %s", reason.Bundle, reason.Message)
 		}

@@ -28,9 +28,11 @@ type Policy struct {
 	Reliability      Rate `yaml:"reliability"`
 	AgentReliability Rate `yaml:"agent_reliability"`
 	// DurationMargin is how much slower than the before arm the after arm may be.
-	DurationMargin *Margin  `yaml:"duration_margin"`
-	MaxAge         MaxAge   `yaml:"max_age"`
-	Waivers        []Waiver `yaml:"waivers"`
+	DurationMargin *Margin `yaml:"duration_margin"`
+	MaxAge         MaxAge  `yaml:"max_age"`
+	// Scores are the least lower bounds of an assessment's readiness scores.
+	Scores  map[ScoreName]Points `yaml:"scores"`
+	Waivers []Waiver             `yaml:"waivers"`
 }
 
 // Waiver lets a deploy go ahead, for a time, although one journey is not verified.

@@ -24,7 +24,7 @@ type action struct {
 	tellsStock bool
 	// method and path are an HTTP operation's; path may hold {placeholders}.
 	method, path string
-	problems        []toolschema.Problem
+	problems     []toolschema.Problem
 }
 
 type channel string

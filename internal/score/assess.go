@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/journeyproof/journeyproof/internal/evidence"
-	"github.com/journeyproof/journeyproof/internal/webpage"
 	"github.com/journeyproof/journeyproof/internal/score/method"
 	"github.com/journeyproof/journeyproof/internal/score/review"
+	"github.com/journeyproof/journeyproof/internal/webpage"
 )
 
 // Input is everything that an assessment is computed from.

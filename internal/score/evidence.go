@@ -33,8 +33,8 @@ const unsigned = "unsigned"
 
 // Evidence is what an assessment needs of one intact bundle.
 type Evidence struct {
-	dir string
-	seal bundle.Seal
+	dir     string
+	seal    bundle.Seal
 	trusted bool
 	source  Source
 	run     evidence.Run

@@ -61,7 +61,7 @@ func (in *Input) Offer(name, dir string, keys []ed25519.PublicKey) (refused bool
 
 // Narrow sets aside the evidence for which reason gives one.
 func (in *Input) Narrow(reason func(build string, seal bundle.Seal) string) {
-	in.Evidence = slices.DeleteFunc(in.Evidence, func(e *Evidence) bool {
+	in.Evidence = slices.DeleteFunc(slices.Clone(in.Evidence), func(e *Evidence) bool {
 		why := reason(e.source.Build, e.seal)
 		if why != "" {
 			in.SetAside = append(in.SetAside, e.setAside(why))
