@@ -160,6 +160,27 @@ func TestLimits(t *testing.T) {
 	if got := damage(dir); !strings.Contains(got, "larger than") {
 		t.Errorf("a huge manifest: %q", got)
 	}
+	must(t, os.WriteFile(filepath.Join(dir, bundle.ManifestFile), []byte(`{"subject":[`+strings.Repeat("{},", 2_000_001)+`{}]}`), 0o644))
+	if got := damage(dir); !strings.Contains(got, "million values") {
+		t.Errorf("a manifest that is huge once decoded: %q", got)
+	}
+}
+
+func TestATrialPastTheLimitsIsKeptAsUnknown(t *testing.T) {
+	many := []byte("[" + strings.Repeat("0,", 2_000_001) + "0]")
+	run := evidencetest.New(1, 1)
+	run.Edit = func(trial *evidence.Trial) bool {
+		if trial.Arm == evidence.After {
+			trial.Calls[0].Output = many
+		} else {
+			trial.States = append(trial.States, evidence.State{Oracle: "large", Records: []json.RawMessage{many}})
+		}
+		return true
+	}
+	arms := run.Sealed(t, nil).Summary.Journeys[0].Arms
+	if arms[evidence.Before].Passed != 1 || arms[evidence.After] != (judge.Counts{Error: 1}) {
+		t.Errorf("got %+v", arms)
+	}
 }
 
 func TestAFileSwappedAfterVerifyingIsNoticed(t *testing.T) {
@@ -271,7 +292,7 @@ func TestKeysAsPeopleSaveThem(t *testing.T) {
 	must(t, err)
 	for _, saved := range []string{
 		"\ufeff" + strings.ReplaceAll(string(private), "\n", "\r\n"), strings.ReplaceAll(string(private), "\n", `\n`),
-		"# ours\n  " + strings.ReplaceAll(string(private), "\n", " \n  "), strings.TrimSpace(string(private)),
+		"# ours\n  " + strings.ReplaceAll(string(private), "\n", " \n  "), strings.ReplaceAll(strings.TrimSpace(string(private)), "\n", "\r"),
 	} {
 		if _, err := bundle.ParsePrivateKey([]byte(saved)); err != nil {
 			t.Errorf("%q: %v", saved, err)

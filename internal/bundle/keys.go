@@ -37,10 +37,8 @@ func KeyID(key ed25519.PublicKey) string {
 func pemBlocks(text []byte) []*pem.Block {
 	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte(`\n`), []byte("\n"))
 	var trimmed []byte
-	for line := range bytes.Lines(text) {
-		if line = bytes.TrimSpace(line); len(line) > 0 {
-			trimmed = append(append(trimmed, line...), '\n')
-		}
+	for line := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		trimmed = append(append(trimmed, bytes.TrimSpace(line)...), '\n')
 	}
 	var blocks []*pem.Block
 	for block, rest := pem.Decode(trimmed); block != nil; block, rest = pem.Decode(rest) {

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash"
@@ -16,14 +15,6 @@ import (
 
 	"github.com/journeyproof/journeyproof/internal/diag"
 	"github.com/journeyproof/journeyproof/internal/evidence"
-)
-
-// Limits on what is read. A bundle may come from anyone.
-const (
-	maxDocument = 256 << 20 // one trial, or any file that is read whole
-	maxTotal    = 64 << 30
-	maxFiles    = 500_000
-	maxPairs    = 1_000_000
 )
 
 // Damaged says that a bundle is not what it claims to be.
@@ -200,7 +191,7 @@ func (r *Reader) ReadJSON(name string, into any) error {
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(content, into); err != nil {
+	if err := decode(content, into); err != nil {
 		return damaged("%s: %v", name, err)
 	}
 	return nil
@@ -217,11 +208,11 @@ func (r *Reader) Trials() iter.Seq2[*evidence.Trial, error] {
 		}
 		defer file.Close()
 		lines := bufio.NewScanner(file)
-		lines.Buffer(make([]byte, 256<<10), maxDocument)
+		lines.Buffer(make([]byte, 64<<10), maxDocument)
 		lines.Split(wholeLines)
 		for number := 1; lines.Scan(); number++ {
 			trial := new(evidence.Trial)
-			if err := json.Unmarshal(lines.Bytes(), trial); err != nil {
+			if err := decode(lines.Bytes(), trial); err != nil {
 				yield(nil, damaged("%s:%d: %v", TrialsFile, number, err))
 				return
 			}

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -98,7 +97,7 @@ func (w *Writer) writeSeal(key ed25519.PrivateKey) error {
 func (r *Reader) digestFiles() (map[string]string, error) {
 	digests := map[string]string{}
 	entries, total := 0, int64(0)
-	buffer := make([]byte, 256<<10)
+	buffer := make([]byte, 32<<10)
 	err := fs.WalkDir(r.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return damaged("%v", err)
@@ -168,7 +167,7 @@ func (r *Reader) checkSeal() (Seal, error) {
 		return Seal{}, err
 	}
 	var manifest statement
-	if err := json.Unmarshal(content, &manifest); err != nil {
+	if err := decode(content, &manifest); err != nil {
 		return Seal{}, damaged("%s: %v", ManifestFile, err)
 	}
 	signer := manifest.Predicate.Signer
@@ -200,7 +199,7 @@ func (r *Reader) checkSignature(manifest []byte, signer ed25519.PublicKey) error
 	}
 	mismatch := damaged("%s is not a valid signature of %s", SignatureFile, ManifestFile)
 	var envelope dsse.Envelope
-	if json.Unmarshal(content, &envelope) != nil || len(envelope.Signatures) != 1 || len(signer) != ed25519.PublicKeySize {
+	if decode(content, &envelope) != nil || len(envelope.Signatures) != 1 || len(signer) != ed25519.PublicKeySize {
 		return mismatch
 	}
 	signature, err := base64.StdEncoding.DecodeString(envelope.Signatures[0].Sig)

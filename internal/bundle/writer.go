@@ -169,14 +169,14 @@ func (w *Writer) Add(trial *evidence.Trial) error {
 		}
 	}
 	line, err := encode(trial, "")
-	if err == nil && len(line) > maxDocument {
-		err = fmt.Errorf("it takes %d MiB and the limit is %d MiB; narrow the oracles' queries", len(line)>>20, maxDocument>>20)
+	if err == nil {
+		err = checkSize(line)
 	}
 	if err != nil {
 		// The attempt stays on record, as unknown.
 		line, err = encode(evidence.Trial{
 			Journey: trial.Journey, Client: trial.Client, Repeat: trial.Repeat, Arm: trial.Arm, Token: trial.Token,
-			StartedAt: trial.StartedAt, Duration: trial.Duration, Broken: "the trial could not be recorded: " + err.Error(),
+			StartedAt: trial.StartedAt, Duration: trial.Duration, Broken: "the trial could not be recorded: " + err.Error() + "; narrow the oracles' queries",
 		}, "")
 		if err != nil {
 			return err

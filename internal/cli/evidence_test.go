@@ -88,6 +88,7 @@ func TestFromShardsToADeploy(t *testing.T) {
 	d.expect(2, "gate reports --key ci.pub", "--any-build")
 	d.expect(2, "gate reports --key ci.pub --build=", "--build is empty")
 	d.expect(2, "gate reports --key ci.pub --any-build --policy=", "--policy is empty")
+	d.expect(2, "gate reports --key ci.pub --any-build --policy reports/README.md", "the policy is empty")
 	d.expect(2, "gate reports --any-build", "--allow-unsigned")
 	d.expect(0, "status", "fresh         reports/a  passed")
 

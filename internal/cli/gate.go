@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"reflect"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -61,6 +62,9 @@ func (f gateFlags) request() (request gate.Request, err error) {
 	if f.policy != "" {
 		if err := config.ReadYAML(config.Disk, f.policy, &request.Policy); err != nil {
 			return request, err
+		}
+		if reflect.ValueOf(request.Policy).IsZero() {
+			return request, diag.At(diag.Pos{File: f.policy}, "the policy is empty").WithHint("leave out --policy for the default demands")
 		}
 	}
 	switch named := request.Policy.Build; {

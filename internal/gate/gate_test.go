@@ -175,7 +175,7 @@ func TestSignatures(t *testing.T) {
 
 func TestPolicyMistakes(t *testing.T) {
 	for _, text := range []string{
-		"reliabilty: 90%", "reliability: 90", "reliability: 100%", "reliability: NaN", "reliability:", "duration_margin: 10", "duration_margin: -5%",
+		"trials: 9", "reliability: 90", "reliability: 100%", "reliability: NaN", "reliability:", "duration_margin: 10", "duration_margin: -5%",
 		"max_age: 8d", "max_age: 3", "max_age: 0s", "min_trials: 0", "paths: recover",
 		"waivers: {journey: a, reason: b, expires: 2027-01-01}", "waivers: {journey: a, owner: b, reason: c}",
 		"waivers: {journey: a, owner: b, reason: c, expires: 2027-01-01, findings: all}",

@@ -172,11 +172,11 @@ func (r *record) refusalMayChange(oracle string, call evidence.Call) bool {
 	})
 }
 
-// explain tells what the last call before a step answered, and what went wrong on the network.
+// explain tells what the last call by a step (or, for -1, of all) answered, and what went wrong on the network.
 func explain(trial *evidence.Trial, index int) []string {
 	var call *evidence.Call
 	for i := range trial.Calls {
-		if trial.Calls[i].Step <= index {
+		if trial.Calls[i].Step <= index || index < 0 {
 			call = &trial.Calls[i]
 		}
 	}

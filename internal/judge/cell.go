@@ -34,9 +34,27 @@ type cell struct {
 type pair struct {
 	before, after attempt
 	// waiting is the first arm to finish, held until its start can be compared.
-	waiting *judged
-	// differentStart names the oracles on whose start state the arms disagree.
-	differentStart []string
+	waiting        *judged
+	differentStart *mismatch
+}
+
+// mismatch is the oracles on whose start state a pair's arms disagree, and how the first differs.
+type mismatch struct{ oracles, details []string }
+
+func compareStarts(before, after *judged) *mismatch {
+	if before.arm == evidence.After {
+		before, after = after, before
+	}
+	var found *mismatch
+	for _, oracle := range slices.Sorted(maps.Keys(after.start)) {
+		if other, read := before.start[oracle]; read && other.Digest != after.start[oracle].Digest {
+			if found == nil {
+				found = &mismatch{details: other.Diff(after.start[oracle])}
+			}
+			found.oracles = append(found.oracles, oracle)
+		}
+	}
+	return found
 }
 
 type attempt struct {
@@ -59,7 +77,7 @@ type judged struct {
 	arm        evidence.Arm
 	repeat     int
 	startedAt  time.Time
-	start      map[string]evidence.Digest
+	start      map[string]state.Start
 	context    []string
 	screenshot evidence.Path
 }
@@ -97,7 +115,7 @@ func (c *cell) add(oracles []evidence.Oracle, trial *evidence.Trial) error {
 	c.noteTools(trial)
 	this := &judged{Outcome: Trial(oracles, c.journey, trial), arm: trial.Arm, repeat: trial.Repeat, startedAt: trial.StartedAt}
 	if this.Verdict == Failed {
-		this.context = explain(trial, cmp.Or(max(this.Step, 0), len(c.journey.Steps)))
+		this.context = explain(trial, this.Step)
 	}
 	if len(trial.Screenshots) > 0 {
 		this.screenshot = trial.Screenshots[len(trial.Screenshots)-1].File
@@ -106,16 +124,12 @@ func (c *cell) add(oracles []evidence.Oracle, trial *evidence.Trial) error {
 		c.count(p, this)
 		return nil
 	}
-	this.start = state.Of(trial, oracles).StartDigests()
+	this.start = state.Of(trial, oracles).Starts()
 	if p.waiting == nil {
 		p.waiting = this
 		return nil
 	}
-	for _, oracle := range slices.Sorted(maps.Keys(this.start)) {
-		if other, read := p.waiting.start[oracle]; read && other != this.start[oracle] {
-			p.differentStart = append(p.differentStart, oracle)
-		}
-	}
+	p.differentStart = compareStarts(p.waiting, this)
 	c.count(p, p.waiting)
 	c.count(p, this)
 	p.waiting = nil
@@ -147,16 +161,16 @@ func insert[T cmp.Ordered](set []T, value T) []T {
 
 // given makes an outcome unknown if its pair's arms started from different
 // states. A critical finding is a failure from any start.
-func (o Outcome) given(differentStart []string) Outcome {
-	if len(differentStart) == 0 || !o.Verdict.known() || slices.ContainsFunc(o.Findings, Finding.isCritical) {
+func (o Outcome) given(differentStart *mismatch) Outcome {
+	if differentStart == nil || !o.Verdict.known() || slices.ContainsFunc(o.Findings, Finding.isCritical) {
 		return o
 	}
-	details := []string{"make the reset restore it, or list the fields that differ by nature under the oracle's ignore"}
+	details := append(slices.Clip(differentStart.details), "make the reset restore it, or list the fields that differ by nature under the oracle's ignore")
 	if o.Verdict == Failed {
 		details = append(details, "from that start the trial did not pass: "+o.Message)
 	}
 	o.Verdict, o.Step, o.Paths, o.Details = Errored, -1, nil, details
-	o.Message = fmt.Sprintf(`the arms started from different states of oracle "%s"`, strings.Join(differentStart, `", "`))
+	o.Message = fmt.Sprintf(`the arms started from different states of oracle "%s"`, strings.Join(differentStart.oracles, `", "`))
 	return o
 }
 

@@ -68,6 +68,19 @@ func TestJourneyVerdicts(t *testing.T) {
 	}
 }
 
+func TestDifferentStartsShowTheField(t *testing.T) {
+	run := evidencetest.New(1, 1)
+	run.Edit = func(trial *evidence.Trial) bool {
+		for i := range trial.States {
+			trial.States[i].Records = append(trial.States[i].Records, json.RawMessage(`{"id":9,"seeded":"`+trial.Arm+`"}`))
+		}
+		return true
+	}
+	if got := strings.Join(run.Judge(t).Journeys[0].Failures[0].Details, "\n"); !strings.Contains(got, "- seeded: \"before\"\n+ seeded: \"after\"") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestTrialsOutsideThePlanAreRefused(t *testing.T) {
 	for want, edit := range map[string]func(*evidence.Trial){
 		"recorded twice":  func(t *evidence.Trial) { t.Repeat = 1 },

@@ -107,8 +107,8 @@ func (l *Lift) sentence(run *evidence.Run, s *Summary, labels []string) string {
 	parts := []string{fmt.Sprintf("Over %s (%s) in %s %s, %s",
 		state.Count(l.Tasks, string(l.Driver)+" task"), state.Count(2*l.Pairs.Matched, "trial"), client, tools, l.completionText())}
 	if l.Time != nil && l.Actions != nil {
-		parts = append(parts, fmt.Sprintf("in the %s that both arms completed, the after arm took %.2f× the time (%s) and %+g actions (%s)",
-			state.Count(l.Time.N, "task"), l.Time.Estimate, intervalText(l.Time.Interval, 1, "%.2f"), l.Actions.Estimate, intervalText(l.Actions.Interval, 1, "%+g")))
+		parts = append(parts, fmt.Sprintf("in the %s that both arms completed, the after arm took %.2f× the time (%s) and %s (%s)",
+			state.Count(l.Time.N, "task"), l.Time.Estimate, intervalText(l.Time.Interval, 1, "%.2f"), actionsText(l.Actions.Estimate), intervalText(l.Actions.Interval, 1, "%+g")))
 	}
 	if l.Driver == Scripted {
 		parts = append(parts, "this is the cost of a scripted path, not an agent's success")
@@ -130,6 +130,21 @@ func (l *Lift) completionText() string {
 		return fmt.Sprintf("%d of %s fixed, %d regressed (%s)", c.Fixed, state.Count(l.Tasks, "task"), c.Regressed, detail)
 	}
 	return fmt.Sprintf("completion went from %.0f%% to %.0f%% (%s)", 100*c.Before, 100*c.After, detail)
+}
+
+func actionsText(difference float64) string {
+	noun := "actions"
+	if math.Abs(difference) == 1 {
+		noun = "action"
+	}
+	switch {
+	case difference < 0:
+		return fmt.Sprintf("%g fewer %s", -difference, noun)
+	case difference > 0:
+		return fmt.Sprintf("%g more %s", difference, noun)
+	default:
+		return "as many actions"
+	}
 }
 
 func intervalText(interval *stats.Interval, scale float64, format string) string {

@@ -3,8 +3,6 @@
 package state
 
 import (
-	"bytes"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -112,36 +110,6 @@ func (h History) Changes(from, to int) []Delta {
 		}
 	}
 	return deltas
-}
-
-// StartDigests digests each oracle's start state as unordered records, leaving
-// out the key, the ignored fields and the trial's token.
-func (h History) StartDigests() map[string]evidence.Digest {
-	digests := map[string]evidence.Digest{}
-	for _, oracle := range h.oracles {
-		records, err := h.Records(oracle.Name, 0)
-		if err != nil {
-			continue
-		}
-		leaveOut := maskOf(slices.Concat(oracle.Key, oracle.Ignore)...)
-		hashes := make([][sha256.Size]byte, len(records))
-		var content []byte
-		for i, record := range records {
-			content = appendCanonical(content[:0], gjson.ParseBytes(record), leaveOut)
-			if token := []byte(h.trial.Token); len(token) > 0 && bytes.Contains(content, token) {
-				// Members are sorted again, since the token may be in their names.
-				content = appendCanonical(nil, gjson.ParseBytes(bytes.ReplaceAll(content, token, []byte("${trial}"))), nil)
-			}
-			hashes[i] = sha256.Sum256(content)
-		}
-		slices.SortFunc(hashes, func(a, b [sha256.Size]byte) int { return bytes.Compare(a[:], b[:]) })
-		whole := sha256.New()
-		for i := range hashes {
-			whole.Write(hashes[i][:])
-		}
-		digests[oracle.Name] = evidence.Digest(fmt.Sprintf("sha256:%x", whole.Sum(nil)))
-	}
-	return digests
 }
 
 // Substance is a record's content without its key: two records with the same

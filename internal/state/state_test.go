@@ -104,7 +104,7 @@ func TestStartDigest(t *testing.T) {
 	digest := func(token, records string) evidence.Digest {
 		h := history(evidence.Oracle{Key: []string{"id"}, Ignore: []string{"at"}}, records)
 		h.trial.Token = token
-		return h.StartDigests()["o"]
+		return h.Starts()["o"].Digest
 	}
 	a := digest("t1x", `[{"id":1,"at":1,"who":"al-t1x"},{"id":2,"who":"bo"}]`)
 	if a != digest("t2x", `[{"id":8,"who":"bo"},{"who":"al-t2x","id":9,"at":2}]`) {
@@ -200,7 +200,7 @@ func BenchmarkLargeOracle(b *testing.B) {
 	}
 	b.Run("digest", func(b *testing.B) {
 		for b.Loop() {
-			h.StartDigests()
+			h.Starts()
 		}
 	})
 }
