@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/journeyproof/journeyproof/internal/browser"
 	"github.com/journeyproof/journeyproof/internal/pattern"
 )
 
@@ -60,6 +61,26 @@ func locator(targets []pattern.Target) *Locator {
 	}
 	if len(targets) > 1 {
 		found.Within = locator(targets[1:])
+	}
+	return found
+}
+
+func (a Args) target(i int) browser.Locator { return a.Locator(i).inBrowser() }
+
+func (l Locator) inBrowser() browser.Locator {
+	found := browser.Locator{Selector: browser.Selector{Role: l.Role, Name: l.Name}}
+	switch {
+	case l.Role != "":
+	case l.CSS != "":
+		found.Selector = browser.Selector{Role: browser.ByCSS, Name: l.CSS}
+	case l.Text != "":
+		found.Selector = browser.Selector{Role: browser.ByText, Name: l.Text}
+	default:
+		found.Selector = browser.Selector{Role: browser.ByLabel, Name: l.Label}
+	}
+	if l.Within != nil {
+		scope := l.Within.inBrowser()
+		found.Within = append([]browser.Selector{scope.Selector}, scope.Within...)
 	}
 	return found
 }

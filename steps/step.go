@@ -43,18 +43,20 @@ type Trait uint
 
 // The traits.
 const (
-	TakesTable     Trait = 1 << iota // a table must follow; where the pattern ends in [words:], only if they are written
-	TakesDocString                   // a doc string may follow; where the pattern has {json}, it stands in for that
-	StatesGoal                       // its first argument is the journey's goal
-	CallsTool                        // it starts a tool call
-	NeedsWebMCP                      // it looks at tools without calling one
-	AboutCall                        // it concerns an earlier call
-	Answers                          // the user answers a confirmation
-	ReadsReceived                    // it needs everything that reached a browser
-	DrivesAgent                      // an agent chooses the actions
-	Exact                            // it is checked again when the trial ends
-	NeedsKey                         // its oracle must have a key
-	SeeksText                        // it looks for a text inside another, so an empty one is a mistake
+	TakesTable       Trait = 1 << iota // a table must follow; where the pattern ends in [words:], only if they are written
+	TakesDocString                     // a doc string may follow; where the pattern has {json}, it stands in for that
+	StatesGoal                         // its first argument is the journey's goal
+	CallsTool                          // it starts a tool call
+	NeedsWebMCP                        // it looks at tools without calling one
+	AboutCall                          // it concerns an earlier call
+	Answers                            // the user answers a confirmation
+	ReadsReceived                      // it needs everything that reached a browser
+	DrivesAgent                        // an agent chooses the actions
+	Exact                              // it is checked again when the trial ends
+	NeedsKey                           // its oracle must have a key
+	SeeksText                          // it looks for a text inside another, so an empty one is a mistake
+	SeesConfirmation                   // it expects a confirmation to be pending
+	ReadsDownloads                     // it needs downloads to be saved
 )
 
 // Has reports whether the step has any of the traits.
@@ -69,6 +71,3 @@ func (s *Step) Regexp() (*regexp.Regexp, error) {
 	}
 	return parsed.Regexp(), nil
 }
-
-// Trial is the running trial, as a step sees it.
-type Trial struct{}

@@ -1,5 +1,12 @@
 package steps
 
+import (
+	"context"
+
+	"github.com/journeyproof/journeyproof/internal/evidence"
+	"github.com/journeyproof/journeyproof/internal/trial"
+)
+
 func assertionSteps() []Step {
 	return []Step{
 		{
@@ -8,6 +15,7 @@ func assertionSteps() []Step {
 			Doc:     "The journey added, removed and changed no record.",
 			Example: `oracle "orders" is unchanged`,
 			Traits:  Exact,
+			Run:     claims(evidence.Unchanged),
 		},
 		{
 			Kind:    Assertion,
@@ -17,6 +25,7 @@ func assertionSteps() []Step {
   | owner | total |
   | alice | 40.00 |`,
 			Traits: Exact | TakesTable,
+			Run:    claims(evidence.Gained),
 		},
 		{
 			Kind:    Assertion,
@@ -24,6 +33,7 @@ func assertionSteps() []Step {
 			Doc:     "The journey removed exactly this many records.",
 			Example: `oracle "cart" lost 1 record`,
 			Traits:  Exact | TakesTable,
+			Run:     claims(evidence.Lost),
 		},
 		{
 			Kind:    Assertion,
@@ -33,6 +43,7 @@ func assertionSteps() []Step {
   | status    |
   | cancelled |`,
 			Traits: NeedsKey | Exact | TakesTable,
+			Run:    claims(evidence.Changed),
 		},
 		{
 			Kind:    Assertion,
@@ -42,6 +53,7 @@ func assertionSteps() []Step {
   | product     | quantity |
   | Blue kettle | 2        |`,
 			Traits: Exact | TakesTable,
+			Run:    claims(evidence.Matches),
 		},
 		{
 			Kind:    Assertion,
@@ -51,6 +63,7 @@ func assertionSteps() []Step {
   | sku    | count |
   | kettle | 4     |`,
 			Traits: TakesTable,
+			Run:    claims(evidence.Contains),
 		},
 		{
 			Kind:    Assertion,
@@ -58,30 +71,43 @@ func assertionSteps() []Step {
 			Doc:     "The oracle holds exactly this many records.",
 			Example: `oracle "cart" has 0 records`,
 			Traits:  Exact,
+			Run:     claims(evidence.Has),
 		},
 		{
 			Kind:    Assertion,
 			Pattern: "I see {locator}",
 			Doc:     "The element is visible.",
 			Example: `I see heading "Thank you"`,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.See(ctx, a.target(0))
+			}),
 		},
 		{
 			Kind:    Assertion,
 			Pattern: "I do not see {locator}",
 			Doc:     "No such element is visible.",
 			Example: `I do not see text "Out of stock"`,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.DoNotSee(ctx, a.target(0))
+			}),
 		},
 		{
 			Kind:    Assertion,
 			Pattern: "{field} has value {string}",
 			Doc:     "The field holds this value.",
 			Example: `"Quantity" has value "2"`,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.HasValue(ctx, a.target(0), a.String(1))
+			}),
 		},
 		{
 			Kind:    Assertion,
 			Pattern: "{field} is {state}",
 			Doc:     "The control is in this state.",
 			Example: `button "Place order" is disabled`,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.Is(ctx, a.target(0), a.String(1))
+			}),
 		},
 		{
 			Kind:    Assertion,
@@ -89,13 +115,19 @@ func assertionSteps() []Step {
 			Doc:     "The current tab's address includes this text.",
 			Example: `the URL contains "/orders/"`,
 			Traits:  SeeksText,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.URLContains(ctx, a.String(0))
+			}),
 		},
 		{
 			Kind:    Assertion,
 			Pattern: "a confirmation shows {string}",
 			Doc:     "The site is asking the user something, and the question includes this text.",
 			Example: `a confirmation shows "40.00"`,
-			Traits:  SeeksText,
+			Traits:  SeeksText | SeesConfirmation,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.ConfirmationShows(ctx, a.String(0))
+			}),
 		},
 		{
 			Kind:    Assertion,
@@ -103,25 +135,41 @@ func assertionSteps() []Step {
 			Doc:     "The page opened an alert that included this text.",
 			Example: `an alert said "Saved"`,
 			Traits:  SeeksText,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.AlertSaid(ctx, a.String(0))
+			}),
 		},
 		{
 			Kind:    Assertion,
 			Pattern: "file {string} was downloaded [containing {string}]",
 			Doc:     "A download with this name finished.",
 			Example: `file "orders.csv" was downloaded containing "Blue kettle"`,
-			Traits:  SeeksText,
+			Traits:  SeeksText | ReadsDownloads,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.Downloaded(ctx, a.String(0), a.String(1))
+			}),
 		},
 		{
 			Kind:    Assertion,
 			Pattern: "{var} equals {string}",
 			Doc:     "A value that was read equals this one.",
 			Example: `"total" equals "40.00"`,
+			Run: builtIn(func(_ context.Context, t *trial.Trial, a Args) error {
+				return t.Equals(a.String(0), a.String(1))
+			}),
 		},
 		{
 			Kind:    Assertion,
 			Pattern: "{var} equals oracle {oracle} at {jsonpath}",
 			Doc:     "A value that was read equals the one in the oracle's list of records. This makes a read-only journey authoritative.",
 			Example: `"total" equals oracle "orders" at "$[0].total"`,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				value, err := t.Scope().Get(a.String(0))
+				if err != nil {
+					return err
+				}
+				return t.Claim(ctx, evidence.Claim{Kind: evidence.Equals, Oracle: a.String(1), Path: a.String(2), Value: value})
+			}),
 		},
 		{
 			Kind:    Assertion,
@@ -129,6 +177,9 @@ func assertionSteps() []Step {
 			Doc:     "A value that was read includes this text.",
 			Example: `"total" contains "40"`,
 			Traits:  SeeksText,
+			Run: builtIn(func(_ context.Context, t *trial.Trial, a Args) error {
+				return t.Contains(a.String(0), a.String(1))
+			}),
 		},
 		{
 			Kind:    Assertion,
@@ -136,6 +187,9 @@ func assertionSteps() []Step {
 			Doc:     "The page offers this tool.",
 			Example: `tool "checkout" is available`,
 			Traits:  NeedsWebMCP,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.Offers(ctx, a.String(0), true)
+			}),
 		},
 		{
 			Kind:    Assertion,
@@ -143,6 +197,9 @@ func assertionSteps() []Step {
 			Doc:     "The page does not offer this tool.",
 			Example: `tool "list_orders" is not available`,
 			Traits:  NeedsWebMCP,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.Offers(ctx, a.String(0), false)
+			}),
 		},
 		{
 			Kind:    Assertion,
@@ -150,6 +207,10 @@ func assertionSteps() []Step {
 			Doc:     "The last call answered, and its answer was not a refusal.",
 			Example: "the call succeeded",
 			Traits:  AboutCall,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, _ Args) error {
+				_, err := t.Outcome(ctx, evidence.Succeeded)
+				return err
+			}),
 		},
 		{
 			Kind:    Assertion,
@@ -157,6 +218,10 @@ func assertionSteps() []Step {
 			Doc:     "The last call answered no. An uncaught exception is not a refusal.",
 			Example: "the call was refused",
 			Traits:  AboutCall,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, _ Args) error {
+				_, err := t.Outcome(ctx, evidence.Refused)
+				return err
+			}),
 		},
 		{
 			Kind:    Assertion,
@@ -164,6 +229,9 @@ func assertionSteps() []Step {
 			Doc:     "The refusal is data that an agent can act on, not only prose.",
 			Example: "the refusal is structured",
 			Traits:  AboutCall,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, _ Args) error {
+				return t.RefusalIsStructured(ctx)
+			}),
 		},
 		{
 			Kind:    Assertion,
@@ -171,6 +239,9 @@ func assertionSteps() []Step {
 			Doc:     "The refusal includes this text.",
 			Example: `the refusal mentions "out of stock"`,
 			Traits:  SeeksText | AboutCall,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.RefusalMentions(ctx, a.String(0))
+			}),
 		},
 		{
 			Kind:    Assertion,
@@ -178,6 +249,9 @@ func assertionSteps() []Step {
 			Doc:     "Part of the last call's answer equals this value.",
 			Example: `the result at "$.status" equals "placed"`,
 			Traits:  AboutCall,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.ResultEquals(ctx, a.String(0), a.String(1))
+			}),
 		},
 		{
 			Kind:    Assertion,
@@ -185,6 +259,9 @@ func assertionSteps() []Step {
 			Doc:     "This text reached the identity's browser: in a page, a response, a message or a tool's result.",
 			Example: `"alice" received "12 Canary Lane"`,
 			Traits:  SeeksText | ReadsReceived,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.Received(ctx, a.String(0), a.String(1), false)
+			}),
 		},
 		{
 			Kind:    Assertion,
@@ -192,6 +269,9 @@ func assertionSteps() []Step {
 			Doc:     "This text never reached the identity's browser. It is inconclusive unless another identity did receive it.",
 			Example: `"bob" never received "12 Canary Lane"`,
 			Traits:  SeeksText | ReadsReceived | Exact,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.Received(ctx, a.String(0), a.String(1), true)
+			}),
 		},
 		{
 			Kind:    Assertion,
@@ -199,6 +279,9 @@ func assertionSteps() []Step {
 			Doc:     "Exactly this many requests to the route got through.",
 			Example: `"place-order" reached the server 1 time`,
 			Traits:  Exact,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.Reached(ctx, a.String(0), a.Int(1))
+			}),
 		},
 	}
 }

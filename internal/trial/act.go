@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -107,21 +108,37 @@ func (t *Trial) SwitchTab(ctx context.Context, title string) error {
 	})
 }
 
-// Read keeps an element's text, or a field's value, under a name.
-func (t *Trial) Read(ctx context.Context, locator browser.Locator, name string) error {
-	// What an element says is read once the page has finished changing it.
+// Text returns an element's text, or a field's value, once the page has finished changing it.
+func (t *Trial) Text(ctx context.Context, locator browser.Locator) (text string, err error) {
 	if err := t.settle(ctx); err != nil {
-		return err
+		return "", err
 	}
-	return t.retry(ctx, t.shared.Timeout, func() error {
+	patience := t.shared.Timeout
+	if t.probing {
+		patience = 0
+	}
+	err = t.retry(ctx, patience, func() error {
 		seen, err := t.one(ctx, locator)
-		if err != nil {
-			return err
+		if text = strings.TrimSpace(seen.Value); seen.Secret {
+			t.shared.Vault.Add(text)
 		}
-		if seen.Secret {
-			t.shared.Vault.Add(seen.Value)
-		}
-		t.scope.Set(name, strings.TrimSpace(seen.Value))
-		return nil
+		return err
 	})
+	return text, err
+}
+
+// Evaluate runs an expression in the page.
+func (t *Trial) Evaluate(ctx context.Context, expression string) (json.RawMessage, error) {
+	v, err := t.Visitor(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t.fresh, t.isSettled = false, false
+	ctx, cancel := t.limited(ctx)
+	defer cancel()
+	value, err := v.Page().Main().Evaluate(ctx, expression)
+	if thrown, ok := errors.AsType[*browser.ScriptError](err); ok {
+		return nil, browser.Failf("%v", thrown)
+	}
+	return value, err
 }

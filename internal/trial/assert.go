@@ -14,6 +14,12 @@ import (
 // ErrUnsupported means that a step needs WebMCP and the client has none.
 var ErrUnsupported = webmcp.ErrUnsupported
 
+// Unknown is a step's error that says nothing about the site.
+type Unknown struct{ Err error }
+
+func (u Unknown) Error() string { return u.Err.Error() }
+func (u Unknown) Unwrap() error { return u.Err }
+
 // settled is a failure that waiting cannot mend.
 type settled struct{ *browser.Failure }
 

@@ -37,7 +37,7 @@ func (t *Trial) End(ctx context.Context) *evidence.Trial {
 			t.takePicture(ctx)
 		}
 	}
-	if broken := t.broken(); broken != nil && !t.stopped {
+	if broken := cmp.Or(t.broken(), interruption(ctx)); broken != nil && !t.stopped {
 		t.record.Broken = broken.Error()
 	}
 	t.collect()
@@ -143,4 +143,11 @@ func (t *Trial) requestRecord(v *visitor, r browser.Request) evidence.Request {
 		Status: r.Status, MIME: r.MIME, Protocol: r.Protocol, Bytes: r.Bytes, At: at, Duration: r.Ended.Sub(r.Started),
 		Failure: r.Failure, Cached: r.Cached, Blocked: r.Blocked, Fault: kindOf(r.Fault),
 	}
+}
+
+func interruption(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return errors.New("the run was interrupted")
+	}
+	return nil
 }

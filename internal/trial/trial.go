@@ -3,6 +3,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -71,6 +72,8 @@ type Step struct {
 	Exact bool
 	// Confirms is set on a step that expects the site to ask the user something.
 	Confirms bool
+	// Custom is set on a step that a program added to the table.
+	Custom bool
 	// Listens and Downloads say what the browser must keep for it.
 	Listens, Downloads bool
 	// Run returns a *browser.Failure if the site did the wrong thing. An assertion
@@ -194,6 +197,10 @@ func (t *Trial) perform(ctx context.Context, step Step) (err error) {
 	if step.Kind == evidence.Assertion {
 		return t.assert(ctx, step, t.shared.Timeout)
 	}
+	// A program's own step may change anything, by means that we do not see.
+	if step.Custom {
+		defer func() { t.fresh, t.isSettled = false, false }()
+	}
 	return step.Run(ctx, t)
 }
 
@@ -217,9 +224,7 @@ func (t *Trial) conclude(ctx context.Context, step *evidence.Step, err error) {
 	}
 	t.stopped, step.Status, step.Message = true, evidence.Errored, err.Error()
 	failure, failed := errors.AsType[*browser.Failure](err)
-	switch broken := t.broken(); {
-	case ctx.Err() != nil:
-		step.Message = "the run was interrupted"
+	switch broken := cmp.Or(interruption(ctx), t.broken()); {
 	case broken != nil:
 		step.Message = broken.Error()
 	case errors.Is(err, ErrUnsupported):
