@@ -1,22 +1,34 @@
 // Package journeyproof runs paired before/after journeys in real browsers and
 // checks their outcomes against the application's own state.
+//
+// A program that needs steps of its own calls Main with them, and gets the
+// whole command line. Test runs journeys under go test.
 package journeyproof
 
 import (
 	"context"
+	"embed"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
 
 	"github.com/journeyproof/journeyproof/internal/cli"
+	"github.com/journeyproof/journeyproof/steps"
 )
 
-// Main runs the command line and exits.
-func Main() {
+//go:embed features fixtures environments
+var demo embed.FS
+
+// Main runs the command line, with extra steps beside the built-in ones, and exits.
+func Main(extra ...steps.Step) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	app := cli.App{Stdout: os.Stdout, Stderr: os.Stderr, Now: time.Now}
-	code := app.Main(ctx, os.Args[1:])
-	stop()
-	os.Exit(code)
+	// The first interrupt stops the run in good order. A second ends the process.
+	context.AfterFunc(ctx, stop)
+	os.Exit(newApp(os.Stdout, os.Stderr, extra).Main(ctx, os.Args[1:]))
+}
+
+func newApp(stdout, stderr io.Writer, extra []steps.Step) *cli.App {
+	return &cli.App{Stdout: stdout, Stderr: stderr, Now: time.Now, Demo: demo, Steps: extra}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/journeyproof/journeyproof/internal/diag"
+	"github.com/journeyproof/journeyproof/internal/run"
 	"github.com/journeyproof/journeyproof/steps"
 )
 
@@ -47,6 +48,7 @@ func (a *App) Main(ctx context.Context, args []string) int {
 	root := &cobra.Command{
 		Use:           "journeyproof",
 		Short:         "Prove that a site's WebMCP tools work, against the application's own state",
+		Version: run.Version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

@@ -5,6 +5,9 @@ import "github.com/spf13/cobra"
 func (a *App) commands() []*cobra.Command {
 	return []*cobra.Command{
 		// Running journeys.
+		a.demoCommand(),
+		a.runCommand(),
+		a.doctorCommand(),
 
 		// Writing journeys.
 		a.lintCommand(),

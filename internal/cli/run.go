@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/journeyproof/journeyproof/internal/browser"
+	"github.com/journeyproof/journeyproof/internal/bundle"
+	"github.com/journeyproof/journeyproof/internal/config"
+	"github.com/journeyproof/journeyproof/internal/diag"
+	"github.com/journeyproof/journeyproof/internal/evidence"
+	"github.com/journeyproof/journeyproof/internal/judge"
+	"github.com/journeyproof/journeyproof/internal/plan"
+	"github.com/journeyproof/journeyproof/internal/run"
+)
+
+// maxWorkers is far above what one browser can serve well.
+const maxWorkers = 128
+
+const browserUsage = "the browser's `PATH` (default: $" + browser.BinaryVariable + ", else the one installed)"
+
+// runFlags are the flags that run and demo share.
+type runFlags struct {
+	plan        plan.Options
+	run         run.Options
+	environment string
+	shard, sign string
+}
+
+func (f *runFlags) addTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.IntVar(&f.plan.Trials, "trials", 1, "run each arm `N` times")
+	flags.IntVar(&f.run.Workers, "workers", 0, "run `N` pairs at once, where isolation is per-trial (default: two for each core)")
+	flags.StringVar(&f.plan.Tags, "tags", "", "run only the journeys that match a tag `EXPR`, such as \"@smoke and not @slow\"")
+	flags.StringSliceVar(&f.plan.Clients, "client", nil, "run in the client with this `NAME` (repeatable; default: the environment's)")
+	flags.Int64Var(&f.plan.Seed, "seed", plan.DefaultSeed, "the number `N` that decides which arm of a pair runs first")
+	flags.DurationVar(&f.run.Timeout, "timeout", 0, "how long each step may wait (default: the environment's, else 5s)")
+	flags.StringVar(&f.shard, "shard", "", "run part `I/N` of the plan")
+	flags.StringVar(&f.sign, "sign", "", signUsage)
+	flags.StringVar(&f.run.Out, "out", "", "write the bundle to this new `DIR` (default: a folder under reports/)")
+	flags.StringVar((*string)(&f.run.Screenshots), "screenshots", string(run.SampleAtEnd),
+		"`WHEN` to take them: none, failures, sample (also where each scenario's first pair ends), steps (that pair's every action), all")
+	flags.BoolVar(&f.run.Headed, "headed", false, "show the browser")
+	flags.StringVar(&f.run.Browser, "browser", "", browserUsage)
+}
+
+func (f *runFlags) check() error {
+	choices := []run.Screenshots{run.NoScreenshots, run.FailuresOnly, run.SampleAtEnd, run.SampleEachStep, run.AllEachStep}
+	switch {
+	case f.run.Workers < 0 || f.run.Workers > maxWorkers:
+		return diag.New("--workers must be from 1 to %d", maxWorkers)
+	case f.run.Timeout < 0:
+		return diag.New("--timeout must be more than zero")
+	case !slices.Contains(choices, f.run.Screenshots):
+		return diag.New("--screenshots %q is not one of %v", f.run.Screenshots, choices)
+	case f.shard == "":
+		return nil
+	}
+	index, count, _ := strings.Cut(f.shard, "/")
+	f.plan.Shard.Index, _ = strconv.Atoi(index)
+	if f.plan.Shard.Count, _ = strconv.Atoi(count); f.plan.Shard.Count < 1 {
+		return diag.New("--shard %q is not I/N", f.shard).WithHint("write --shard 1/4 for the first of four")
+	}
+	return nil
+}
+
+func (a *App) runCommand() *cobra.Command {
+	flags := runFlags{plan: plan.Options{Project: config.Project{FS: config.Disk}}}
+	command := &cobra.Command{
+		Use:     "run [PATH[:LINE]…]",
+		Short:   "Run journeys and write their evidence",
+		Example: "  journeyproof run\n  journeyproof run features/checkout.feature:12 --env staging --trials 20",
+		RunE: func(command *cobra.Command, paths []string) error {
+			flags.plan.Paths = paths
+			return a.runJourneys(command.Context(), flags)
+		},
+	}
+	command.Flags().StringVar(&flags.environment, "env", "", "the environment: a `NAME` in environments/, or a file (default: the only one, else local)")
+	flags.addTo(command)
+	return command
+}
+
+func (a *App) runJourneys(ctx context.Context, flags runFlags) error {
+	if err := flags.check(); err != nil {
+		return err
+	}
+	key, err := signingKey(flags.sign)
+	if err != nil {
+		return err
+	}
+	if err := bundle.CheckFree(flags.run.Out); err != nil {
+		return err
+	}
+	if flags.plan.Steps, err = a.stepTable(); err != nil {
+		return err
+	}
+	if flags.plan.Environment, err = flags.plan.Project.Environment(flags.environment); err != nil {
+		return err
+	}
+	options := flags.run
+	options.Environment = flags.plan.Environment
+	if options.Plan, err = plan.Build(flags.plan); err != nil {
+		return err
+	}
+	if warning := judge.TooFewTasks(&options.Plan.Plan); warning != "" {
+		a.progressf("note: %s\n", warning)
+	}
+	if options.Workers > 1 && options.Environment.Isolation != evidence.IsolationPerTrial {
+		a.progressf("note: trials share one backend, so they run one at a time; see isolation: per-trial\n")
+	}
+	progress := &runProgress{app: a}
+	options.Started, options.Finished = progress.start, progress.count
+	out, err := run.Run(ctx, options)
+	progress.stop()
+	if err != nil {
+		return err
+	}
+	if ctx.Err() != nil {
+		a.progressf("Interrupted. %s holds the trials that finished.\n", out.Dir)
+	}
+	return a.finishRun(out, key)
+}
