@@ -38,7 +38,7 @@ var installer = sync.OnceValue(func() string {
 		}
 	}
 	// Function declarations are hoisted; api.js, which sorts first, needs no constant until it is called.
-	return "function(method, ...args) {'use strict'; globalThis.journeyproof ??= (() => {\n" + source.String() +
+	return "function(method, ...args) {globalThis.journeyproof ??= (() => {'use strict';\n" + source.String() +
 		"return api;})(); return journeyproof[method](...args);}"
 })
 

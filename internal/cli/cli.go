@@ -48,7 +48,7 @@ func (a *App) Main(ctx context.Context, args []string) int {
 	root := &cobra.Command{
 		Use:           "journeyproof",
 		Short:         "Prove that a site's WebMCP tools work, against the application's own state",
-		Version: run.Version(),
+		Version:       run.Version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

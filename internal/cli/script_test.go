@@ -14,7 +14,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"journeyproof": journeyproof.Main})
+	testscript.Main(m, map[string]func(){"journeyproof": func() { journeyproof.Main() }})
 }
 
 // TestScripts runs testdata/script/*.txtar, each in a folder of its own.

@@ -151,6 +151,7 @@ func (s *Stage) reachSite(ctx context.Context) (err error) {
 		return err
 	}
 	s.Record.Environment, err = shared.Environment.Evidence(shared.Vault, builds)
+	s.Record.Environment.Served = shared.Environment.Deployment(evidence.After).Serve != nil
 	shared.Oracles = s.Record.Environment.Oracles
 	return err
 }

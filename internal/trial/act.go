@@ -31,6 +31,7 @@ func (t *Trial) act(ctx context.Context, by evidence.Actor, do func(context.Cont
 		return err
 	}
 	t.step.Actions++
+	t.answered = nil
 	t.step.By, t.lastAct, t.fresh, t.isSettled = by, time.Now(), false, false
 	if t.offline != nil {
 		t.offline.Fired = true

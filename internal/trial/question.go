@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/journeyproof/journeyproof/internal/browser"
 	"github.com/journeyproof/journeyproof/internal/evidence"
@@ -26,6 +27,8 @@ type question struct {
 type confirmations struct {
 	// acts lists the steps that may have raised a question, each with the prompts that were open before it.
 	acts []precedent
+	// answered is the prompt that the last act answered. It may stay up while the site does as it was told.
+	answered *question
 }
 
 type precedent struct {
@@ -98,6 +101,9 @@ func (t *Trial) prompt(ctx context.Context, v *visitor) (*question, error) {
 			if prompt.Form {
 				q.kind = evidence.DeclarativeForm
 			}
+			if t.lingers(q) {
+				continue
+			}
 			if (prompt.Urgent || t.askedBy(q) >= 0) && (best == nil || prompt.Urgent || !best.prompt.Urgent) {
 				best = q
 			}
@@ -107,6 +113,18 @@ func (t *Trial) prompt(ctx context.Context, v *visitor) (*question, error) {
 		}
 	}
 	return nil, nil
+}
+
+// askedAgainAfter is how long a prompt may stay up unchanged before it counts as asking again.
+const askedAgainAfter = time.Second
+
+// lingers reports whether a prompt is only the one that has just been answered.
+func (t *Trial) lingers(q *question) bool {
+	if t.answered == nil || keyOf(q.prompt) != keyOf(t.answered.prompt) {
+		return false
+	}
+	expected := t.spec.Steps[t.position].Confirms || t.confirmationFollows()
+	return !expected || (q.text == t.answered.text && (q.prompt.Form || time.Since(t.lastAct) < askedAgainAfter))
 }
 
 // question returns what the site is asking the user now.

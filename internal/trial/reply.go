@@ -47,6 +47,7 @@ func (t *Trial) Reply(ctx context.Context, reply Reply) error {
 	if err := t.give(ctx, q, reply); err != nil {
 		return err
 	}
+	t.answered = q
 	noted.Answered, noted.Answer, noted.By = t.step.Step, evidence.Approved, evidence.ByUser
 	if !reply.Approve {
 		noted.Answer, t.declined = evidence.Declined, !t.preparing
