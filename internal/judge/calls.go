@@ -3,7 +3,6 @@ package judge
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"net/url"
 	"slices"
 	"time"
@@ -28,6 +27,15 @@ func (r *record) readingBy(at time.Duration) int {
 		}
 	}
 	return last
+}
+
+// beforeStep returns the last reading that a step cannot have influenced. The
+// step itself may have taken it, to close the account of what came before.
+func (r *record) beforeStep(s step) int {
+	closing := slices.IndexFunc(r.Readings, func(reading evidence.Reading) bool {
+		return reading.Step == s.index && slices.Contains(reading.Moments, evidence.AfterCall)
+	})
+	return max(closing, r.readingBy(s.At))
 }
 
 // beforeCall returns the reading from which a call's effects are counted.
@@ -123,14 +131,13 @@ func (r *record) falseErrors() []Finding {
 
 // afterCall returns the last reading before anything else acted on the site.
 func (r *record) afterCall(i int) int {
-	call, next := r.Calls[i], time.Duration(math.MaxInt64)
+	call, last := r.Calls[i], len(r.Readings)-1
 	for _, s := range r.steps {
 		answers := slices.ContainsFunc(r.Confirmations, func(c evidence.Confirmation) bool { return c.Answered == s.index })
-		if s.index > call.Step && (r.byHand(s) || answers && s.At >= call.At+call.Duration) {
-			next = min(next, s.At)
+		if s.index > call.Step && s.ran() && (r.byHand(s) || s.is(evidence.Setup) || answers && s.At >= call.At+call.Duration) {
+			last = min(last, r.beforeStep(s))
 		}
 	}
-	last := r.readingBy(next)
 	if i+1 < len(r.Calls) {
 		last = min(last, r.beforeCall(r.Calls[i+1]))
 	}

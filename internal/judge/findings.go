@@ -128,8 +128,8 @@ func (r *record) confirmationReadings(confirmation evidence.Confirmation, from i
 // beforeNextAct returns the last reading that no action after a step can have influenced.
 func (r *record) beforeNextAct(from, index int) int {
 	for _, s := range r.steps {
-		if s.index > index && s.is(evidence.Action) && s.Status != evidence.Skipped && s.Status != "" {
-			return max(from, r.readingBy(s.At))
+		if s.index > index && s.is(evidence.Action) && s.ran() {
+			return max(from, r.beforeStep(s))
 		}
 	}
 	return len(r.Readings) - 1

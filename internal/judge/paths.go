@@ -43,7 +43,7 @@ func (r *record) paths(findings []Finding) []Path {
 
 func (r *record) exercised(path Path, findings []Finding) bool {
 	refused := slices.ContainsFunc(r.Calls, func(c evidence.Call) bool { return c.Outcome == evidence.Refused })
-	acted := slices.ContainsFunc(r.steps, func(s step) bool { return s.is(evidence.Action) && s.Status != evidence.Skipped && s.Status != "" })
+	acted := slices.ContainsFunc(r.steps, func(s step) bool { return s.is(evidence.Action) && s.ran() })
 	switch path {
 	case Confirmation:
 		return slices.ContainsFunc(r.Confirmations, func(c evidence.Confirmation) bool { return c.Answer != "" && c.By == evidence.ByUser }) ||
@@ -84,8 +84,7 @@ func (r *record) repeated() bool {
 func (r *record) toolAfterInterfaceChanged() bool {
 	moved, worked := false, false
 	for _, s := range r.steps {
-		ran := s.Status == evidence.Passed || s.Status == evidence.Failed
-		if ran && s.planned.Tool && (worked || moved && s.is(evidence.Assertion)) {
+		if s.ran() && s.planned.Tool && (worked || moved && s.is(evidence.Assertion)) {
 			return true
 		}
 		if r.byHand(s) {

@@ -50,6 +50,8 @@ type step struct {
 
 func (s step) is(kind evidence.StepKind) bool { return s.planned.Kind == kind }
 
+func (s step) ran() bool { return s.Status == evidence.Passed || s.Status == evidence.Failed }
+
 // Trial judges one trial by itself. Whether it started from the same state as
 // its other arm is known only to a Summary.
 func Trial(oracles []evidence.Oracle, journey *evidence.Journey, trial *evidence.Trial) Outcome {
@@ -217,7 +219,7 @@ func (r *record) provesSomething(s step) bool {
 
 func (r *record) evidence() Evidence {
 	for _, s := range r.steps {
-		if s.Claim == nil || s.Status != evidence.Passed && s.Status != evidence.Failed {
+		if s.Claim == nil || !s.ran() {
 			continue
 		}
 		oracle, _ := r.history.Oracle(s.Claim.Oracle)
