@@ -58,6 +58,8 @@ type gatherer struct {
 	site     *evidence.Site
 	origin   string
 	robots   *robots.File
+	// listed are the first pages of each sitemap.
+	listed []string
 	// documents are the sampled pages that hold HTML, as rendered if they were.
 	documents []document
 	fetched   map[string]bool
@@ -86,8 +88,8 @@ func Site(ctx context.Context, options Options) (*evidence.Site, error) {
 	}
 	g.origin = webpage.Origin(first.FinalURL)
 	g.site = &evidence.Site{URL: first.FinalURL, GatheredAt: options.Now.UTC(), Declared: len(options.URLs) > 1 || options.Pages == 1, Limit: options.Pages}
-	listed := g.readSitemaps(ctx)
-	g.sample(ctx, first, listed)
+	g.listed = g.readSitemaps(ctx)
+	g.sample(ctx, first)
 	g.readManifests(ctx)
 	g.measure(ctx)
 	g.site.Browser = g.renderer.product()

@@ -111,14 +111,15 @@ func (f *frontier) take(count int, preferred evidence.Via) []candidate {
 }
 
 // sample follows links, and keeps the last quarter of the sample for pages that only the sitemap names.
-func (g *gatherer) sample(ctx context.Context, first evidence.Page, listed []string) {
+func (g *gatherer) sample(ctx context.Context, first evidence.Page) {
 	g.add(ctx, append([]evidence.Page{first}, each(g.URLs[1:], func(address string) evidence.Page { return g.fetchPage(ctx, address, evidence.ViaUser) })...))
 	if g.site.Declared {
 		return
 	}
 	f := &frontier{known: map[string]bool{first.URL: true, first.FinalURL: true}, taken: map[string]int{}}
+	listed := g.listed
 	byLinks := g.Pages - min(g.Pages/4, len(listed))
-	// Addresses that lead off the site use up attempts, so that the loop ends.
+	// Addresses that bring no new page use up attempts, so that the loop ends.
 	for read, attempts := 0, 0; len(g.site.Pages) < g.Pages && attempts < 3*g.Pages && ctx.Err() == nil; {
 		for ; read < len(g.documents); read++ {
 			page := g.documents[read]
@@ -148,15 +149,18 @@ func (g *gatherer) sample(ctx context.Context, first evidence.Page, listed []str
 func (g *gatherer) add(ctx context.Context, batch []evidence.Page) {
 	from := len(g.site.Pages)
 	for _, page := range batch {
-		if slices.ContainsFunc(g.site.Pages, func(p evidence.Page) bool { return p.FinalURL == page.FinalURL }) {
+		known := slices.ContainsFunc(g.site.Pages, func(p evidence.Page) bool { return p.FinalURL == page.FinalURL })
+		// Many links lead to one login page. A named page or a sitemap entry that does so is worth recording.
+		if page.URL == "" || known && page.Via == evidence.ViaLink && !slices.Contains(g.listed, page.URL) {
+			continue
+		}
+		if known {
 			page.Body = ""
 		}
 		if page.Truncated && page.Body != "" {
 			g.limitation("Only the first %d MiB of the source of %s were read.", maxPageBytes>>20, page.URL)
 		}
-		if page.URL != "" {
-			g.site.Pages = append(g.site.Pages, page)
-		}
+		g.site.Pages = append(g.site.Pages, page)
 	}
 	var fresh []*evidence.Page
 	for i := from; i < len(g.site.Pages); i++ {

@@ -55,7 +55,7 @@ func (s *site) integrations(actions []action, j *journeys, g *grading, structure
 		}
 	}
 	for _, hit := range s.ucp.hits {
-		profiles.add("profile %s declares %s; no purchase was made through it", hit.value.Version, state.Count(len(hit.value.Capabilities), "feature"))
+		profiles.add("a profile of version %s is published; no purchase was made through it", hit.value.Version)
 		profiles = slices.Concat(profiles, hit.value.Capabilities, hit.value.Problems)
 		if hit.FinalURL != hit.URL || !strings.HasPrefix(hit.URL, "https:") {
 			profiles.add("platforms require the profile to be served over HTTPS, without a redirect")

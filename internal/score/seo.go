@@ -195,9 +195,11 @@ func (s *site) delivery() Finding {
 		}
 		t.notes.add("lab, %s: FCP %g ms, LCP %g ms, TBT %g ms, CLS %g", p.name, lab.FCP, lab.LCP, lab.TBT, lab.CLS)
 	}
+	if t.checked+len(t.gaps) == 0 {
+		return found(method.Unknown, "no page was measured").fixedBy("Measure at least one page: that takes a browser, and --lab above 0.")
+	}
 	return t.graded(fmt.Sprintf("lab measurements of %s meet the thresholds", state.Count(t.checked, "page")), "lab measurements on a phone miss the thresholds",
-		"Fit the page to a phone's width, cut render-blocking resources and long scripts, and reserve space for late content.").
-		ifUnknown("Measure at least one page with --lab.")
+		"Fit the page to a phone's width, cut render-blocking resources and long scripts, and reserve space for late content.")
 }
 
 // describesNothing reports a sample with no structured data and no price that would call for some.

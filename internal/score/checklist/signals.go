@@ -116,7 +116,7 @@ func declaresUTF8(p *page, t *tally) {
 			return
 		}
 	}
-	t.fail(nil, "the page does not declare its encoding")
+	t.fail(nil, "the page has no <meta charset>")
 }
 
 func hasMeta(names ...string) func(*page, *tally) {
