@@ -2,7 +2,6 @@ package score
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/journeyproof/journeyproof/internal/protocol/catalog"
 	"github.com/journeyproof/journeyproof/internal/score/method"
 	"github.com/journeyproof/journeyproof/internal/state"
+	"github.com/journeyproof/journeyproof/internal/toolanswer"
 )
 
 // call is what one call of a site's own tool shows about questions 3, 4 and 6.
@@ -52,7 +52,7 @@ func (a *arm) readCalls(trial *evidence.Trial, outcome judge.Outcome) []call {
 		c.retried = c.retried || isRetried(trial, i)
 		c.spoilt = c.retried && outcome.Verdict == judge.Failed && failedOnOracle(trial)
 		if c.verified && a.tools[made.Tool].ReadOnly && trial.Repeat == 1 {
-			c.listings = catalog.FromAPI(made.Output)
+			c.listings = catalog.FromAPI(toolanswer.Payload(made.Output))
 		}
 		calls = append(calls, c)
 	}
@@ -79,13 +79,13 @@ func isRetried(trial *evidence.Trial, i int) bool {
 // ambiguity is empty for a success that carries details and a refusal that carries a code.
 func ambiguity(c evidence.Call) string {
 	var answer any
-	_ = json.Unmarshal(c.Output, &answer) // no output is as ambiguous as prose
+	_ = json.Unmarshal(toolanswer.Payload(c.Output), &answer) // no output is as ambiguous as prose
 	switch {
 	case c.Outcome == evidence.Threw:
 		return "threw " + state.Brief(c.Error) + " instead of answering with an error code"
 	case c.Outcome == evidence.Succeeded && !hasDetails(answer, 0):
 		return "answered " + state.Brief(string(c.Output)) + ", with no structured details of what it did"
-	case c.Outcome == evidence.Refused && !hasCode(answer, 0):
+	case c.Outcome == evidence.Refused && !toolanswer.IsStructured(c.Output):
 		return "refused with " + state.Brief(string(c.Output)) + ", which has no error code"
 	}
 	return ""
@@ -104,27 +104,6 @@ func hasDetails(answer any, depth int) bool {
 		}
 	}
 	return false
-}
-
-func hasCode(answer any, depth int) bool {
-	var members []any
-	switch answer := answer.(type) {
-	case []any:
-		members = answer
-	case map[string]any:
-		for name, value := range answer {
-			name = strings.ReplaceAll(strings.ToLower(name), "_", "")
-			word, isText := value.(string)
-			_, isNumber := value.(float64)
-			// "out_of_stock" classifies an error; "Sorry, none left" and "error" do not.
-			isToken := isText && word != "" && !strings.Contains(word, " ") && !slices.Contains([]string{"text", "error", "failed", "failure", "fail"}, strings.ToLower(word))
-			if (isToken || isNumber) && slices.Contains([]string{"code", "errorcode", "error", "errortype", "reason", "type", "kind", "status"}, name) {
-				return true
-			}
-		}
-		members = slices.Collect(maps.Values(answer))
-	}
-	return depth < 4 && slices.ContainsFunc(members, func(member any) bool { return hasCode(member, depth+1) })
 }
 
 // callsOf returns the calls that exercised an action. An HTTP operation is exercised by a tool that sends it.

@@ -11,6 +11,7 @@ import (
 	"github.com/journeyproof/journeyproof/internal/browser"
 	"github.com/journeyproof/journeyproof/internal/evidence"
 	"github.com/journeyproof/journeyproof/internal/state"
+	"github.com/journeyproof/journeyproof/internal/toolanswer"
 	"github.com/journeyproof/journeyproof/internal/webmcp"
 )
 
@@ -206,7 +207,7 @@ func (t *Trial) Outcome(ctx context.Context, want evidence.Outcome) (evidence.Ca
 // RefusalIsStructured holds when the last call was refused with a code.
 func (t *Trial) RefusalIsStructured(ctx context.Context) error {
 	c, err := t.Outcome(ctx, evidence.Refused)
-	if err == nil && !webmcp.IsStructured(c.Output) {
+	if err == nil && !toolanswer.IsStructured(c.Output) {
 		return settled{browser.Failf("the refusal is not structured: %s", t.brief(cmp.Or(c.Error, string(c.Output)))).
 			With(`an agent needs a code to act on, as in {"ok": false, "error": {"code": "out_of_stock", "message": "…"}}`)}
 	}
@@ -216,7 +217,7 @@ func (t *Trial) RefusalIsStructured(ctx context.Context) error {
 // RefusalMentions holds when the last call was refused in words that include a text.
 func (t *Trial) RefusalMentions(ctx context.Context, text string) error {
 	c, err := t.Outcome(ctx, evidence.Refused)
-	if said := c.Error + string(webmcp.Payload(c.Output)); err == nil && !shows(said, text) && !carries(said, text) {
+	if said := c.Error + string(toolanswer.Payload(c.Output)); err == nil && !shows(said, text) && !carries(said, text) {
 		return settled{browser.Failf("the refusal does not mention %q: %s", text, t.brief(said))}
 	}
 	return err
@@ -232,7 +233,7 @@ func (t *Trial) Result(ctx context.Context, path string) (string, error) {
 		_, err := t.Outcome(ctx, evidence.Succeeded)
 		return "", err
 	}
-	for _, document := range []json.RawMessage{webmcp.Payload(c.Output), c.Output} {
+	for _, document := range []json.RawMessage{toolanswer.Payload(c.Output), c.Output} {
 		if value, err := state.Lookup(document, path); err == nil {
 			return value, nil
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/journeyproof/journeyproof/internal/browser"
 	"github.com/journeyproof/journeyproof/internal/evidence"
 	"github.com/journeyproof/journeyproof/internal/state"
-	"github.com/journeyproof/journeyproof/internal/webmcp"
+	"github.com/journeyproof/journeyproof/internal/toolanswer"
 )
 
 // question is a confirmation that waits for the user, of whichever kind.
@@ -137,7 +137,7 @@ func (t *Trial) question(ctx context.Context) (*question, error) {
 	}
 	last, _ := t.lastCall()
 	if last != nil && last.visitor == t.visitor && !last.confirmed && last.Answer().Outcome == evidence.Asked {
-		return &question{kind: evidence.TokenFlow, text: string(webmcp.Payload(last.Answer().Output)), call: last}, nil
+		return &question{kind: evidence.TokenFlow, text: string(toolanswer.Payload(last.Answer().Output)), call: last}, nil
 	}
 	ctx, cancel := t.limited(ctx)
 	defer cancel()
@@ -185,7 +185,7 @@ func (t *Trial) ConfirmationShows(ctx context.Context, text string) error {
 
 // hasValue finds 40.00 in an answer that says 40.
 func hasValue(output json.RawMessage, want string) bool {
-	decoder := json.NewDecoder(bytes.NewReader(webmcp.Payload(output)))
+	decoder := json.NewDecoder(bytes.NewReader(toolanswer.Payload(output)))
 	decoder.UseNumber()
 	for {
 		token, err := decoder.Token()

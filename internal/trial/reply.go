@@ -9,7 +9,7 @@ import (
 
 	"github.com/journeyproof/journeyproof/internal/browser"
 	"github.com/journeyproof/journeyproof/internal/evidence"
-	"github.com/journeyproof/journeyproof/internal/webmcp"
+	"github.com/journeyproof/journeyproof/internal/toolanswer"
 )
 
 const (
@@ -81,7 +81,7 @@ func (t *Trial) give(ctx context.Context, q *question, reply Reply) error {
 		if q.call.confirmed = true; !reply.Approve {
 			return asUser(func(context.Context, *browser.Page) error { return nil })
 		}
-		input, err := webmcp.Confirmed(q.call.begun.Input, q.call.Answer().Output, t.shared.Environment.Confirmations.TokenFields)
+		input, err := toolanswer.Confirmed(q.call.begun.Input, q.call.Answer().Output, t.shared.Environment.Confirmations.TokenFields)
 		if err != nil {
 			return err
 		}

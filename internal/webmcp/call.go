@@ -18,6 +18,7 @@ import (
 
 	"github.com/journeyproof/journeyproof/internal/browser"
 	"github.com/journeyproof/journeyproof/internal/evidence"
+	"github.com/journeyproof/journeyproof/internal/toolanswer"
 )
 
 //go:embed invoke.js
@@ -126,7 +127,7 @@ func (t *Tools) onResponse(response protocol.EventToolResponded) {
 	case navigated && status >= http.StatusBadRequest:
 		call.end(evidence.Refused, output, fmt.Sprintf("it led to a page with status %d", status))
 	default:
-		call.end(Classify(output, t.options.TokenFields), output, "")
+		call.end(toolanswer.Classify(output, t.options.TokenFields), output, "")
 	}
 }
 
@@ -168,7 +169,7 @@ func (c *Call) awaitPolyfill(evaluation browser.Evaluation) {
 			if !json.Valid(output) {
 				output, _ = json.Marshal(result.Text)
 			}
-			c.end(Classify(output, c.tools.options.TokenFields), output, "")
+			c.end(toolanswer.Classify(output, c.tools.options.TokenFields), output, "")
 		}
 	})
 }

@@ -1,4 +1,5 @@
-package webmcp
+// Package toolanswer reads what a tool returned.
+package toolanswer
 
 import (
 	"encoding/json"
