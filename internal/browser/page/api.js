@@ -49,6 +49,7 @@ const api = {
   chosen: () => chosen,
   document: () => document,
   nearMisses,
+  outline, outlineFrame,
   endGuard,
 
   /**
