@@ -90,7 +90,7 @@ func (t *Trial) probe(ctx context.Context) {
 	// Claims about oracles come first: the start reading decides them without the browser.
 	for _, aboutOracles := range []bool{true, false} {
 		for i, step := range t.spec.Steps {
-			if i < first || step.Kind != evidence.Assertion || (len(step.Oracles) > 0) != aboutOracles || ((step.AboutCall || step.Tool) && !t.appliesHere(step)) {
+			if i < first || step.Kind != evidence.Assertion || (len(step.Oracles) > 0) != aboutOracles || !t.applies(step) {
 				continue
 			}
 			t.step = &evidence.Step{}

@@ -8,7 +8,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -143,7 +142,7 @@ func (t *Trial) Do(ctx context.Context, position int) bool {
 	}
 	step := t.spec.Steps[position]
 	t.position, t.step = position, &t.record.Steps[position]
-	if (step.AboutCall || step.Tool) && step.Kind == evidence.Assertion && !t.appliesHere(step) {
+	if !t.applies(step) {
 		t.step.Status, t.step.At = evidence.NotApplicable, t.now()
 		return true
 	}
@@ -166,14 +165,15 @@ func (t *Trial) Do(ctx context.Context, position int) bool {
 	return !t.stopped
 }
 
-// appliesHere is false for an assertion about tools in an arm that scripts none.
-// Where no arm does, an assertion about which tools are offered is the point.
-func (t *Trial) appliesHere(step Step) bool {
-	calls := func(s evidence.PlannedStep) bool { return s.Tool && s.Kind == evidence.Action }
-	if slices.ContainsFunc(t.spec.Steps, func(s Step) bool { return calls(s.PlannedStep) }) {
-		return true
+// applies is false for an assertion about tools in an arm that calls none, where the other arm does.
+func (t *Trial) applies(step Step) bool {
+	calledHere, called := false, false
+	for _, other := range t.spec.Journey.Steps {
+		if other.Tool && other.Kind == evidence.Action {
+			calledHere, called = calledHere || other.RunsIn(t.spec.Arm), true
+		}
 	}
-	return !step.AboutCall && t.spec.Arm == evidence.After
+	return step.Kind != evidence.Assertion || calledHere || (!step.AboutCall && (!step.Tool || !called))
 }
 
 // prepare takes the readings that must precede a step.
