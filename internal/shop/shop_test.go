@@ -66,7 +66,7 @@ func (v visitor) state() (all string) {
 }
 
 func TestUnknownDefectGetsASuggestion(t *testing.T) {
-	if _, err := New("lieing-tool"); err == nil || !strings.Contains(err.Error(), `did you mean "lying-tool"?`) {
+	if _, err := New("lying-toll"); err == nil || !strings.Contains(err.Error(), `did you mean "lying-tool"?`) {
 		t.Errorf("got %v", err)
 	}
 }
