@@ -2,7 +2,6 @@ package config
 
 import (
 	"encoding"
-	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -26,6 +25,8 @@ type decoder struct {
 	key   string // of the value being decoded, for messages
 	reach reach
 	uses  []Use
+
+	layouts map[reflect.Type]layout
 }
 
 // A type takes part in its own decoding through any of these.
@@ -231,86 +232,5 @@ func (d *decoder) decodeMap(node *yaml.Node, target reflect.Value) {
 		d.within(literal, func() { d.decode(e.key, key) })
 		d.decode(e.value, item)
 		target.SetMapIndex(key, item)
-	}
-}
-
-// field is a struct field that a key can set.
-type field struct {
-	reflect.StructField
-	options []string
-}
-
-func (f field) is(option string) bool { return slices.Contains(f.options, option) }
-
-func fieldsOf(structType reflect.Type) map[string]field {
-	fields := map[string]field{}
-	for f := range structType.Fields() {
-		name, options, _ := strings.Cut(f.Tag.Get("yaml"), ",")
-		switch {
-		case !f.IsExported() || name == "-" || f.Type == reflect.TypeFor[diag.Pos]():
-		case options == "inline":
-			for name, inner := range fieldsOf(f.Type) {
-				inner.Index = slices.Concat(f.Index, inner.Index)
-				fields[name] = inner
-			}
-		case name == "":
-			fields[strings.ToLower(f.Name)] = field{StructField: f}
-		default:
-			fields[name] = field{f, strings.Split(f.Tag.Get("config"), ",")}
-		}
-	}
-	return fields
-}
-
-func (d *decoder) setPos(node *yaml.Node, target reflect.Value) {
-	for f, value := range target.Fields() {
-		if f.Type == reflect.TypeFor[diag.Pos]() && f.IsExported() {
-			value.Set(reflect.ValueOf(d.pos(node)))
-		} else if f.Tag.Get("yaml") == ",inline" {
-			d.setPos(node, value)
-		}
-	}
-}
-
-func (d *decoder) decodeStruct(node *yaml.Node, target reflect.Value) {
-	self, fields, mistakes := target.Addr().Interface(), fieldsOf(target.Type()), len(d.problems)
-	names := slices.Sorted(maps.Keys(fields))
-	d.setPos(node, target)
-	if value, ok := self.(defaulter); ok {
-		value.setDefaults()
-	}
-	outer := d.key
-	var entries []entry
-	if short := slices.IndexFunc(names, func(name string) bool { return fields[name].is("short") }); short >= 0 && node.Kind == yaml.ScalarNode && !isNull(node) {
-		entries = []entry{{&yaml.Node{Value: names[short]}, node}}
-	} else if entries = d.entries(node); entries == nil && len(d.problems) > mistakes {
-		return
-	}
-	given := map[string]bool{}
-	for _, e := range entries {
-		d.key = e.key.Value
-		f, known := fields[d.key]
-		switch {
-		case known:
-			given[d.key] = e.value.Kind != yaml.ScalarNode || (!isNull(e.value) && strings.TrimSpace(e.value.Value) != "")
-			if given[d.key] || !f.is("required") {
-				d.within(d.reachOf(f), func() { d.decode(e.value, target.FieldByIndex(f.Index)) })
-			}
-		case outer == "" && strings.HasPrefix(d.key, "x-"): // a place for anchors
-		case len(d.problems) <= maxProblems:
-			d.fail(e.key, "unknown key %q", diag.Clip(d.key, 60)).WithHint("%s", diag.Suggest(d.key, names))
-			if meant, ok := diag.Closest(d.key, names); ok {
-				given[meant] = true
-			}
-		}
-	}
-	d.key = outer
-	for _, name := range names {
-		if fields[name].is("required") && !given[name] {
-			d.fail(at(node, name), "%q is required", strings.TrimPrefix(outer+"."+name, "."))
-		}
-	}
-	if value, ok := self.(checker); ok && len(d.problems) == mistakes {
-		value.check(d, node)
 	}
 }

@@ -43,6 +43,9 @@ func DecodeYAML(name, text string, into any) error {
 }
 
 func (d *decoder) document(text string, into any) (root *yaml.Node) {
+	if d.refusePastedSpaces(text); len(d.problems) > 0 {
+		return nil
+	}
 	var document, extra yaml.Node
 	parser := yaml.NewDecoder(strings.NewReader(text))
 	err := parser.Decode(&document)
@@ -67,6 +70,21 @@ func (d *decoder) document(text string, into any) (root *yaml.Node) {
 	}
 	d.decode(root, reflect.ValueOf(into).Elem())
 	return root
+}
+
+// refusePastedSpaces finds no-break spaces, as copied from web pages, where YAML
+// needs plain ones. It would read them as part of a key.
+func (d *decoder) refusePastedSpaces(text string) {
+	line := 0
+	for content := range strings.Lines(text) {
+		line++
+		if end := strings.IndexAny(content, `"'#`); end >= 0 {
+			content = content[:end]
+		}
+		if strings.HasPrefix(strings.TrimLeft(content, " -"), "\u00a0") || strings.Contains(content, ":\u00a0") {
+			d.fail(&yaml.Node{Line: line}, "a no-break space (U+00A0) stands where YAML needs a plain one").WithHint("type the spaces of this line again")
+		}
+	}
 }
 
 func (d *decoder) err() error {
@@ -124,6 +142,8 @@ func syntaxError(file, text string, err error) *diag.Error {
 	case strings.Contains(indent, "\t"):
 		problem.Message = "a tab indents this line"
 		problem.Hint = "YAML is indented with spaces"
+	case strings.HasPrefix(content, "```"):
+		problem.Hint = "remove the Markdown fence"
 	case (strings.Contains(message, "expected ','") || strings.Contains(message, "expected alphabetic")) && strings.ContainsAny(content, "$*?"):
 		problem.Hint = `inside { } or [ ], put quotes around a value with brackets or ?, such as "${trial}" or "$.orders[*]"`
 	case strings.Contains(message, "mapping values are not allowed"):
