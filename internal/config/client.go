@@ -70,7 +70,7 @@ func (c *Client) decode(d *decoder, node *yaml.Node) {
 	*c, builtIn = BuiltInClient(at(node, "name").Value)
 	if node.Kind == yaml.ScalarNode && !builtIn {
 		d.fail(node, "%q is not a built-in client", node.Value).
-			WithHint("%s (define your own as {name: …, viewport: …})", diag.Suggest(node.Value, builtInClients))
+			hint("%s (define your own as {name: …, viewport: …})", diag.Suggest(node.Value, builtInClients))
 		return
 	}
 	d.decodeStruct(node, reflect.ValueOf(c).Elem())
@@ -88,7 +88,7 @@ func (c *Client) check(d *decoder, node *yaml.Node) {
 	}
 	for _, flag := range c.Flags {
 		if !strings.HasPrefix(flag, "-") && !hasReference(flag) {
-			d.fail(at(node, "flags"), "flag %q does not start with --", flag).WithHint("inside [ ], put quotes around a flag that holds a comma")
+			d.fail(at(node, "flags"), "flag %q does not start with --", flag).hint("inside [ ], put quotes around a flag that holds a comma")
 		}
 	}
 	if c.Locale != "" {
@@ -140,7 +140,7 @@ func (t *Throttle) check(d *decoder, node *yaml.Node) {
 	}
 	preset, known := networks[strings.ToLower(t.Network)]
 	if t.Network != "" && !known {
-		d.fail(at(node, "network"), "unknown network %q", t.Network).WithHint("%s", diag.Suggest(t.Network, slices.Collect(maps.Keys(networks))))
+		d.fail(at(node, "network"), "unknown network %q", t.Network).hint("%s", diag.Suggest(t.Network, slices.Collect(maps.Keys(networks))))
 	}
 	if !has(node, "latency") {
 		t.Latency = preset.Latency

@@ -39,10 +39,15 @@ type (
 
 func (d *decoder) pos(node *yaml.Node) diag.Pos { return diag.Pos{File: d.file, Line: node.Line} }
 
-func (d *decoder) fail(node *yaml.Node, format string, args ...any) *diag.Error {
+// mistake is a problem that is already recorded, and may still get a hint.
+type mistake struct{ problem *diag.Error }
+
+func (m mistake) hint(format string, args ...any) { _ = m.problem.WithHint(format, args...) }
+
+func (d *decoder) fail(node *yaml.Node, format string, args ...any) mistake {
 	problem := diag.At(d.pos(node), format, args...)
 	d.problems = append(d.problems, problem)
-	return problem
+	return mistake{problem}
 }
 
 // report places an error from another package at node.
@@ -65,7 +70,7 @@ func placed(pos diag.Pos, err error) diag.List {
 	return problems
 }
 
-func (d *decoder) wrongType(node *yaml.Node, wanted string) *diag.Error {
+func (d *decoder) wrongType(node *yaml.Node, wanted string) mistake {
 	subject := "the file"
 	if d.key != "" {
 		subject = strconv.Quote(d.key)
@@ -78,7 +83,7 @@ func (d *decoder) into(node *yaml.Node, pointer any) { d.decode(node, reflect.Va
 func (d *decoder) decode(node *yaml.Node, target reflect.Value) {
 	node = resolved(node)
 	if node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.Tag, "!!") {
-		d.fail(node, "%s is read as a YAML tag, and tags are not supported", diag.Clip(node.Tag, 20)).WithHint("put quotes around a value that starts with !")
+		d.fail(node, "%s is read as a YAML tag, and tags are not supported", diag.Clip(node.Tag, 20)).hint("put quotes around a value that starts with !")
 		return
 	}
 	if target.Kind() == reflect.Pointer {
@@ -163,7 +168,7 @@ func (d *decoder) isText(node *yaml.Node) bool {
 	if node.Kind == yaml.ScalarNode && !isNull(node) {
 		return true
 	}
-	d.wrongType(node, "text").WithHint(`put quotes around text that starts with {, [ or #, or holds ": "`)
+	d.wrongType(node, "text").hint(`put quotes around text that starts with {, [ or #, or holds ": "`)
 	return false
 }
 
@@ -175,7 +180,7 @@ func (d *decoder) entries(node *yaml.Node) []entry {
 		if !isNull(node) {
 			problem := d.wrongType(node, "keys and values")
 			if strings.Contains(node.Value, ":") || strings.Contains(node.Value, "=") {
-				problem.Hint = "write key: value, with a space after the colon"
+				problem.hint("write key: value, with a space after the colon")
 			}
 		}
 		return nil
@@ -187,7 +192,7 @@ func (d *decoder) entries(node *yaml.Node) []entry {
 		first, repeated := seen[key.Value]
 		switch {
 		case key.Kind != yaml.ScalarNode:
-			d.fail(key, "a key must be text, but this is %s", describe(key)).WithHint("put quotes around a value that starts with {")
+			d.fail(key, "a key must be text, but this is %s", describe(key)).hint("put quotes around a value that starts with {")
 		case key.ShortTag() == "!!merge":
 			for _, source := range itemsOf(value) {
 				merged = append(merged, d.entries(resolved(source))...)

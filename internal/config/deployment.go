@@ -125,7 +125,7 @@ func (e *Environment) merge(arm evidence.Arm, own *Deployment, node *yaml.Node) 
 func (e *Environment) checkArms(d *decoder, root *yaml.Node) {
 	before, after := e.Deployment(evidence.Before), e.Deployment(evidence.After)
 	if (len(before.Reset) == 0) != (len(after.Reset) == 0) {
-		d.fail(at(root, "arms"), "only one arm has a reset, so the arms would not start alike").WithHint("put reset at the top level, or give both arms one")
+		d.fail(at(root, "arms"), "only one arm has a reset, so the arms would not start alike").hint("put reset at the top level, or give both arms one")
 	}
 	all := overlay(before.Oracles, after.Oracles)
 	for _, name := range slices.Sorted(maps.Keys(all)) {

@@ -146,7 +146,7 @@ func (e *Environment) finish(d *decoder, root *yaml.Node) {
 	}
 	modes := []string{string(evidence.IsolationShared), string(evidence.IsolationPerTrial)}
 	if mode := string(e.Isolation); mode != modes[0] && mode != modes[1] {
-		d.fail(at(root, "isolation"), "unknown isolation %q", mode).WithHint("%s", diag.Suggest(mode, modes))
+		d.fail(at(root, "isolation"), "unknown isolation %q", mode).hint("%s", diag.Suggest(mode, modes))
 	}
 	if decoded && e.Timeout == 0 {
 		d.fail(at(root, "timeout"), "timeout must be more than 0")
@@ -159,7 +159,7 @@ func (e *Environment) finish(d *decoder, root *yaml.Node) {
 		}
 	}
 	if len(e.Clients) == 0 {
-		d.fail(at(root, "clients"), "clients is empty").WithHint("leave it out to run in chromium")
+		d.fail(at(root, "clients"), "clients is empty").hint("leave it out to run in chromium")
 	}
 	listed := map[string]bool{}
 	for _, client := range e.Clients {
@@ -177,7 +177,7 @@ func (e *Environment) finish(d *decoder, root *yaml.Node) {
 	}
 	explained := slices.ContainsFunc(d.problems, func(problem *diag.Error) bool { return strings.Contains(problem.Error(), `"base_url"`) })
 	if !explained && (e.merged[evidence.Before].BaseURL == "" || e.merged[evidence.After].BaseURL == "") {
-		d.fail(at(root, "base_url"), `"base_url" is required`).WithHint("write base_url: http://127.0.0.1:8080 at the top level, or give both arms one")
+		d.fail(at(root, "base_url"), `"base_url" is required`).hint("write base_url: http://127.0.0.1:8080 at the top level, or give both arms one")
 	}
 	if decoded {
 		e.checkArms(d, root)

@@ -153,7 +153,7 @@ func TestFixture(t *testing.T) {
 
 // Each mistake is on the last line of its text, and must be the only one reported.
 var mistakes = map[string]string{
-	"orcales: {}":                                        `did you mean "oracles"`,
+	"oracle: {}":                                         `did you mean "oracles"`,
 	"base_url: http://x":                                 "first set on line 1",
 	"oracles:\n\torders: {}":                             "a tab indents",
 	"headers:\n  A: b\n\tC: d":                           "a tab indents",

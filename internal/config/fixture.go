@@ -46,7 +46,7 @@ func (data *Data) decode(d *decoder, node *yaml.Node) {
 
 func (f *Fixture) check(d *decoder, node *yaml.Node) {
 	if len(f.Data)+len(f.Load)+len(f.Local)+len(f.Session) == 0 {
-		d.fail(node, "the fixture is empty").WithHint("give it load, data or storage")
+		d.fail(node, "the fixture is empty").hint("give it load, data or storage")
 	}
 	f.Storage.check(d, node)
 }

@@ -53,7 +53,7 @@ func (h *HTTP) check(d *decoder, node *yaml.Node) {
 		d.fail(node, "a request has one body: json or form")
 	}
 	if method, rest, found := strings.Cut(h.URL, " "); found && slices.Contains(methods, strings.ToUpper(method)) {
-		d.fail(at(node, "url"), "the method does not belong in the URL").WithHint("write http: {method: %s, url: %q}", method, rest)
+		d.fail(at(node, "url"), "the method does not belong in the URL").hint("write http: {method: %s, url: %q}", method, rest)
 	}
 	switch {
 	case h.Method != "":
@@ -69,7 +69,7 @@ var methods = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS
 
 func (d *decoder) method(node *yaml.Node, name string) string {
 	if !slices.Contains(methods, strings.ToUpper(name)) {
-		d.fail(node, "unknown HTTP method %q", name).WithHint("%s", diag.Suggest(name, methods))
+		d.fail(node, "unknown HTTP method %q", name).hint("%s", diag.Suggest(name, methods))
 	}
 	return strings.ToUpper(name)
 }
@@ -118,7 +118,7 @@ type Command []string
 
 func (c *Command) decode(d *decoder, node *yaml.Node) {
 	if node.Kind != yaml.SequenceNode || len(node.Content) == 0 {
-		d.wrongType(node, "a program and its arguments as a list").WithHint(`no shell is used: write [npm, start], or [sh, -c, "…"]`)
+		d.wrongType(node, "a program and its arguments as a list").hint(`no shell is used: write [npm, start], or [sh, -c, "…"]`)
 		return
 	}
 	d.into(node, (*[]string)(c))
@@ -142,7 +142,7 @@ func (a *Action) check(d *decoder, node *yaml.Node) {
 
 func (d *decoder) checkName(node *yaml.Node, name string) {
 	if !vars.ValidName(name) {
-		d.fail(node, "%q cannot name a value", name).WithHint(`a name has no quotes, braces or colons, and is not "trial"`)
+		d.fail(node, "%q cannot name a value", name).hint(`a name has no quotes, braces or colons, and is not "trial"`)
 	}
 }
 

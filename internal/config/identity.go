@@ -64,7 +64,7 @@ func (s *Storage) check(d *decoder, node *yaml.Node) {
 	for _, area := range []string{"local", "localStorage", "sessionStorage"} {
 		if strings.HasPrefix(string(s.Local[area].JSON), "{") {
 			d.fail(at(node, "storage", area), "this would store one item called %q", area).
-				WithHint("list localStorage items directly under storage, and sessionStorage items under session_storage")
+				hint("list localStorage items directly under storage, and sessionStorage items under session_storage")
 		}
 	}
 }

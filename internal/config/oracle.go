@@ -93,7 +93,7 @@ func (p *Paging) check(d *decoder, node *yaml.Node) {
 	case ways > 1 || (ways == 0 && !has(node, "link")):
 		d.fail(node, "paging needs exactly one of link, next, page, offset and cursor")
 	case (p.Cursor != nil) != (p.Param != ""):
-		d.fail(node, "cursor and param go together").WithHint(`write paging: {cursor: "$.next_cursor", param: after}`)
+		d.fail(node, "cursor and param go together").hint(`write paging: {cursor: "$.next_cursor", param: after}`)
 	case has(node, "start") && p.Page == "":
 		d.fail(at(node, "start"), "start goes with page")
 	}

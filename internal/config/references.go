@@ -65,7 +65,7 @@ func (d *decoder) noteReferences(node *yaml.Node) {
 		if (ref.Kind == vars.Named && d.reach != anyValue) || (ref.Kind == vars.Trial && d.reach == perRun) {
 			problem := d.fail(node, "%s has no value when %q is read", ref, d.key)
 			if ref.Kind == vars.Named {
-				problem.WithHint("for an environment variable, write ${env:%s} or ${secret:%s}", ref.Name, ref.Name)
+				problem.hint("for an environment variable, write ${env:%s} or ${secret:%s}", ref.Name, ref.Name)
 			}
 			continue
 		}

@@ -100,7 +100,7 @@ func (d *decoder) decodeStruct(node *yaml.Node, target reflect.Value) {
 			}
 		case outer == "" && strings.HasPrefix(d.key, "x-"): // a place for anchors
 		case len(d.problems) <= maxProblems:
-			d.fail(e.key, "unknown key %q", diag.Clip(d.key, 60)).WithHint("%s", diag.Suggest(d.key, names))
+			d.fail(e.key, "unknown key %q", diag.Clip(d.key, 60)).hint("%s", diag.Suggest(d.key, names))
 			if meant, ok := diag.Closest(d.key, names); ok {
 				given[meant] = true
 			}

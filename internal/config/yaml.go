@@ -51,7 +51,7 @@ func (d *decoder) document(text string, into any) (root *yaml.Node) {
 	err := parser.Decode(&document)
 	for err == nil {
 		if err = parser.Decode(&extra); err == nil && !isNull(extra.Content[0]) {
-			d.fail(&extra, "a second YAML document starts here").WithHint("remove the --- line, or move the rest to its own file")
+			d.fail(&extra, "a second YAML document starts here").hint("remove the --- line, or move the rest to its own file")
 			return nil
 		}
 	}
@@ -82,7 +82,7 @@ func (d *decoder) refusePastedSpaces(text string) {
 			content = content[:end]
 		}
 		if strings.HasPrefix(strings.TrimLeft(content, " -"), "\u00a0") || strings.Contains(content, ":\u00a0") {
-			d.fail(&yaml.Node{Line: line}, "a no-break space (U+00A0) stands where YAML needs a plain one").WithHint("type the spaces of this line again")
+			d.fail(&yaml.Node{Line: line}, "a no-break space (U+00A0) stands where YAML needs a plain one").hint("type the spaces of this line again")
 		}
 	}
 }

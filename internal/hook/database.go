@@ -37,12 +37,12 @@ const maxConnections = 16
 
 func dialectOf(dsn string) dialect {
 	scheme, _, _ := strings.Cut(strings.ToLower(dsn), ":")
-	switch {
-	case scheme == "postgres" || scheme == "postgresql":
+	switch scheme {
+	case "postgres", "postgresql":
 		return postgres
-	case scheme == "mysql" || scheme == "mariadb":
+	case "mysql", "mariadb":
 		return mySQL
-	case scheme == "sqlite" || scheme == "sqlite3" || scheme == "file":
+	case "sqlite", "sqlite3", "file":
 		return sqlite
 	}
 	return 0
