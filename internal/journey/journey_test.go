@@ -159,16 +159,18 @@ func TestSoundFeatures(t *testing.T) {
 	for name, text := range map[string]string{
 		"prose": "Feature: F;As a shopper;When I shop, I want \"speed\".;* a bullet;Role: admin;Features: many;" +
 			`Scenario: S;The "Buy" button is new.;They said so.;when stock is low it hides` + check,
-		"other tags":        "@callback @refund @discovery @configuration @recovery;" + scenario + check[1:],
-		"call assertions":   pair + "Then the call succeeded" + check,
-		"stars and case":    scenario + `* i AM  "alice";* I SEE Text “x”`,
-		"byte-order mark":   "\ufeffFeature: F\r;\tScenario: S\r;\u00a0\u00a0Then I see text \"x\"\r;",
-		"long line":         scenario + `Then I see text "` + strings.Repeat("x", 100_000) + `"`,
-		"markup":            scenario + `Then I see text "<b>"`,
-		"comment after row": scenario + `Then oracle "orders" contains:;| id | # the key;| a\| |`,
-		"German":            `# language: de;Funktionalität: F;Regel: R;Szenariogrundriss: S;Dann I see text "<a>";Beispiele:;| a |;| <b> |`,
-		"variables":         scenario + `Given fixture "kettle" is loaded;And fixture "needy" is loaded;Then I see text "${copy} ${trial} ${secret:S} $${x}"`,
-		"agent and script":  scenario + goal + `When before: an agent pursues the goal;And after: I call tool "t"` + check,
+		"other tags":            "@callback @refund @discovery @configuration @recovery;" + scenario + check[1:],
+		"call assertions":       pair + "Then the call succeeded" + check,
+		"stars and case":        scenario + `* i AM  "alice";* I SEE Text “x”`,
+		"byte-order mark":       "\ufeffFeature: F\r;\tScenario: S\r;\u00a0\u00a0Then I see text \"x\"\r;",
+		"tab after keyword":     scenario + "Given\tI am \"alice\";Then\u00a0I see text \"x\"",
+		"many tags and remarks": feature + strings.Repeat("@a;# b;;", 100) + "Scenario: S;" + strings.Repeat("prose;", 100) + check[1:],
+		"long line":             scenario + `Then I see text "` + strings.Repeat("x", 100_000) + `"`,
+		"markup":                scenario + `Then I see text "<b>"`,
+		"comment after row":     scenario + `Then oracle "orders" contains:;| id | # the key;| a\| |`,
+		"German":                `# language: de;Funktionalität: F;Regel: R;Szenariogrundriss: S;Dann I see text "<a>";Beispiele:;| a |;| <b> |`,
+		"variables":             scenario + `Given fixture "kettle" is loaded;And fixture "needy" is loaded;Then I see text "${copy} ${trial} ${secret:S} $${x}"`,
+		"agent and script":      scenario + goal + `When before: an agent pursues the goal;And after: I call tool "t"` + check,
 	} {
 		if journeys, problems := lint(t, strings.ReplaceAll(text, ";", "\n"), environment); len(journeys) != 1 || problems != nil {
 			t.Errorf("%s: %d journeys, %.300v", name, len(journeys), problems)
@@ -256,9 +258,19 @@ Scenario: S
 }
 
 func TestExpansionIsBounded(t *testing.T) {
-	_, problems := lint(t, "Feature: F\nScenario Outline: S\nThen I see text \""+strings.Repeat("<a>", 20_000)+"\"\nExamples:\n| a |\n| "+strings.Repeat("x", 20_000)+" |", environment)
-	if !strings.Contains(problems.Error(), "expands to more than") {
-		t.Errorf("got %.200v", problems)
+	for name, text := range map[string]string{
+		"values": outline + `Then I see text "` + strings.Repeat("<a>", 20_000) + `";Examples:;| a |;| ` + strings.Repeat("x", 20_000) + " |",
+		"tags":   strings.Repeat("@t ", 2000) + ";" + feature + strings.Repeat("Scenario: S"+check+";", 2000),
+	} {
+		if _, problems := lint(t, strings.ReplaceAll(text, ";", "\n"), environment); !strings.Contains(problems.Error(), "expands to more than") {
+			t.Errorf("%s: got %.200v", name, problems)
+		}
+	}
+}
+
+func TestFileThatIsNotGherkin(t *testing.T) {
+	if _, problems := lint(t, strings.Repeat("junk\n\n", 1000), environment); len(problems) != maxSyntaxErrors || problems[maxSyntaxErrors-1].Line != 19 {
+		t.Errorf("got %.2000v", problems)
 	}
 }
 

@@ -48,8 +48,11 @@ func parse(file, text string) (*document, diag.List) {
 	for line := range strings.Lines(text) {
 		doc.lines = append(doc.lines, strings.TrimRight(line, "\r\n"))
 	}
-	build := &builder{AstBuilder: gherkin.NewAstBuilder(func() string { return "" }), doc: doc, language: gherkin.DefaultDialect}
-	err := gherkin.NewParser(build).Parse(&scanner{lines: doc.lines}, gherkin.NewMatcher(gherkin.DialectsBuiltin()))
+	build := &builder{
+		AstBuilder: gherkin.NewAstBuilder(func() string { return "" }),
+		doc:        doc, scanner: &scanner{lines: doc.lines}, language: gherkin.DefaultDialect,
+	}
+	err := gherkin.NewParser(build).Parse(build.scanner, gherkin.NewMatcher(gherkin.DialectsBuiltin()))
 	if err != nil {
 		return nil, doc.syntaxErrors(err, gherkin.DialectsBuiltin().GetDialect(build.language))
 	}
@@ -61,14 +64,31 @@ func parse(file, text string) (*document, diag.List) {
 type scanner struct {
 	lines []string
 	read  int
+	// unbuilt counts lines that the parser has refused, and the one or two in
+	// hand. It lets a large file that is not Gherkin be given up on.
+	unbuilt int
 }
 
 func (s *scanner) Scan() (*gherkin.Line, bool, error) {
-	if s.read++; s.read > len(s.lines) {
+	if s.read++; s.read > len(s.lines) || s.unbuilt > 2*maxSyntaxErrors {
 		return &gherkin.Line{LineNumber: len(s.lines) + 1, AtEof: true}, true, nil
 	}
 	text := s.lines[s.read-1]
-	return &gherkin.Line{LineText: text, LineNumber: s.read, TrimmedLineText: strings.TrimLeftFunc(text, unicode.IsSpace)}, false, nil
+	trimmed := strings.TrimLeftFunc(text, unicode.IsSpace)
+	if endsLookahead(text) {
+		s.unbuilt++
+		// A tab or no-break space after a keyword looks like a space, and is meant as one.
+		if i := strings.IndexFunc(trimmed, unicode.IsSpace); i >= 0 && trimmed[i] != ' ' && unicode.IsLetter([]rune(trimmed)[0]) {
+			trimmed = trimmed[:i] + " " + strings.TrimLeftFunc(trimmed[i:], unicode.IsSpace)
+		}
+	}
+	return &gherkin.Line{LineText: text, LineNumber: s.read, TrimmedLineText: trimmed}, false, nil
+}
+
+// endsLookahead is false for tags, comments and empty lines, any number of which the parser may hold.
+func endsLookahead(line string) bool {
+	line = strings.TrimSpace(line)
+	return line != "" && line[0] != '@' && line[0] != '#'
 }
 
 // builder notes where descriptions are, which the syntax tree does not say. It
@@ -76,6 +96,7 @@ func (s *scanner) Scan() (*gherkin.Line, bool, error) {
 type builder struct {
 	gherkin.AstBuilder
 	doc         *document
+	scanner     *scanner
 	language    string
 	heading     gherkin.TokenType
 	inDocString bool
@@ -90,6 +111,9 @@ func (b *builder) StartRule(rule gherkin.RuleType) (bool, error) {
 }
 
 func (b *builder) Build(token *gherkin.Token) (bool, error) {
+	if endsLookahead(b.doc.line(token.Location.Line)) {
+		b.scanner.unbuilt--
+	}
 	switch token.Type {
 	case gherkin.TokenTypeLanguage:
 		if gherkin.DialectsBuiltin().GetDialect(token.Text) != nil {

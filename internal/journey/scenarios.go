@@ -51,7 +51,7 @@ func (d *document) expand() ([]*Journey, diag.List) {
 		}
 	}
 	if e.tooLarge() {
-		return nil, diag.List{diag.At(diag.Pos{File: d.file}, "the file expands to more than %d steps or %d MB", maxFileSteps, maxFileBytes>>20).
+		return nil, diag.List{diag.At(diag.Pos{File: d.file}, "the file expands to more than %d steps and tags, or %d MB", maxFileSteps, maxFileBytes>>20).
 			WithHint("split it, or shorten its Background or Examples")}
 	}
 	return e.journeys, e.problems
@@ -68,7 +68,7 @@ func (e *expansion) child(around *inherited, background *messages.Background, sc
 		around.background = slices.Concat(around.background, background.Steps)
 		e.checkStepTables(background.Steps)
 	}
-	if scenario == nil {
+	if scenario == nil || e.tooLarge() {
 		return
 	}
 	e.checkStepTables(scenario.Steps)
@@ -83,6 +83,9 @@ func (e *expansion) child(around *inherited, background *messages.Background, sc
 		e.add(own, scenario, scenario.Location, nil)
 	}
 	for _, examples := range scenario.Examples {
+		if e.tooLarge() {
+			return
+		}
 		e.examples(own.with(examples.Tags, examples.Location), scenario, examples)
 	}
 }
@@ -109,6 +112,9 @@ func (e *expansion) examples(own inherited, scenario *messages.Scenario, example
 	names := cells(examples.TableHeader)
 	e.checkPlaceholders(own.background, scenario, examples.TableHeader)
 	for _, tableRow := range examples.TableBody {
+		if e.tooLarge() {
+			return
+		}
 		row := &example{values: cells(tableRow)}
 		var pairs []string
 		for i, name := range names {
@@ -121,7 +127,7 @@ func (e *expansion) examples(own inherited, scenario *messages.Scenario, example
 }
 
 func (e *expansion) add(own inherited, scenario *messages.Scenario, location *messages.Location, row *example) {
-	if e.steps += len(own.background) + len(scenario.Steps); e.tooLarge() {
+	if e.steps += len(own.tags) + len(own.background) + len(scenario.Steps); e.tooLarge() {
 		return
 	}
 	journey := &Journey{
