@@ -61,12 +61,14 @@ const (
 	outline  = feature + "Scenario Outline: S;"
 )
 
+//nolint:misspell // The typos are the test.
 func TestMistakes(t *testing.T) {
 	for name, test := range map[string][2]string{
 		"misspelt first keyword":    {scenario + `!Gven I am "alice"` + check, `did you mean "Given"?`},
 		"lower-case keyword":        {scenario + `!given I am "alice"` + check, `did you mean "Given"?`},
 		"keyword with a colon":      {scenario + `!Given: I am "alice"` + check, `did you mean "Given"?`},
 		"keyword and step misspelt": {scenario + `!Wehn I clik link "a"` + check, `did you mean "When"?`},
+		"colour codes":              {scenario + "!\x1b[32mGiven I am at \"/\"\x1b[0m" + check, "colour codes"},
 		"no keyword":                {scenario + `!I am "alice"` + check, "start a step with Given, When, Then or And"},
 		"swallowed in Background":   {feature + `Background:;!Gvien I am "alice";Scenario: S` + check, "would never run"},
 		"swallowed in French":       {`# language: fr;Fonctionnalité: F;Scénario: S;!Given I am "alice";Alors I see text "x"`, "Alors"},

@@ -29,6 +29,8 @@ func (d *document) swallowed(vocabulary *Vocabulary) diag.List {
 			keyword, misspelt := misspeltStepKeyword(text, dialect)
 			isStep := vocabulary.endsWithStep(text)
 			switch {
+			case strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }):
+				problem = problem.WithHint("remove its control characters, such as a terminal's colour codes")
 			case takesSteps && misspelt && (isStep || readsLikeStep(text)):
 				problem = problem.WithHint("did you mean %q? If it is a remark, start it with #", keyword)
 			case takesSteps && isStep:

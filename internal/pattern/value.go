@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -161,11 +162,9 @@ func readTargets(text string) ([]Target, error) {
 	var targets []Target
 	for _, groups := range targetExpression().FindAllStringSubmatch(text, -1) {
 		target := Target{By: fold(groups[1]), Text: unquote(groups[2])}
-		switch {
-		case target.By == "" || target.By == ByCSS || target.By == ByText:
-			if target.By == "" {
-				target.By = ByLabel
-			}
+		switch target.By {
+		case "", ByCSS, ByText:
+			target.By = cmp.Or(target.By, ByLabel)
 			if strings.TrimSpace(target.Text) == "" {
 				return nil, diag.New("an empty %s finds nothing in particular", target.By).
 					WithHint("say between the quotes what to look for")
