@@ -2,6 +2,7 @@ package journey
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -40,10 +41,10 @@ func Find(fsys fs.FS, paths []string) ([]Source, diag.List) {
 		case err != nil:
 			f.missing(name, err)
 		case info.IsDir() && lines != nil:
-			f.fail(name, "a folder has no lines").WithHint("write FILE:LINE")
+			f.refuse(diag.At(diag.Pos{File: name}, "a folder has no lines").WithHint("write FILE:LINE"))
 		case info.IsDir():
 			if f.walk(name, nil) == 0 {
-				f.fail(name, "this folder has no .feature file").WithHint("`journeyproof init` writes one to start from")
+				f.refuse(diag.At(diag.Pos{File: name}, "this folder has no .feature file").WithHint("`journeyproof init` writes one to start from"))
 			}
 		default:
 			f.add(name, lines)
@@ -85,14 +86,11 @@ type finder struct {
 	problems diag.List
 }
 
-func (f *finder) fail(file, format string, args ...any) *diag.Error {
-	f.problems = append(f.problems, diag.At(diag.Pos{File: file}, format, args...))
-	return f.problems[len(f.problems)-1]
-}
+func (f *finder) refuse(problem *diag.Error) { f.problems = append(f.problems, problem) }
 
 func (f *finder) missing(name string, err error) {
 	if !errors.Is(err, fs.ErrNotExist) {
-		f.fail(name, "cannot read it: %v", err)
+		f.refuse(diag.At(diag.Pos{File: name}, "cannot read it: %v", err))
 		return
 	}
 	entries, _ := fs.ReadDir(f.fsys, path.Dir(name)) // only for the hint
@@ -100,12 +98,11 @@ func (f *finder) missing(name string, err error) {
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}
-	problem := f.fail(name, "there is no such file or folder")
+	hint := "name a feature file or a folder of them; `journeyproof init` writes a project to start from"
 	if meant, ok := diag.Closest(path.Base(name), names); ok {
-		problem.WithHint("did you mean %q?", path.Join(path.Dir(name), meant))
-	} else {
-		problem.WithHint("name a feature file or a folder of them; `journeyproof init` writes a project to start from")
+		hint = fmt.Sprintf("did you mean %q?", path.Join(path.Dir(name), meant))
 	}
+	f.refuse(diag.At(diag.Pos{File: name}, "there is no such file or folder").WithHint("%s", hint))
 }
 
 func (f *finder) add(file string, lines []int) {
@@ -125,7 +122,7 @@ func (f *finder) walk(folder string, above []fs.FileInfo) int {
 	}
 	entries, err := fs.ReadDir(f.fsys, folder)
 	if err != nil {
-		f.fail(folder, "cannot read it: %v", err)
+		f.refuse(diag.At(diag.Pos{File: folder}, "cannot read it: %v", err))
 	}
 	found := 0
 	for _, entry := range entries {
@@ -138,7 +135,7 @@ func (f *finder) walk(folder string, above []fs.FileInfo) int {
 		case !entry.Type().IsRegular():
 			found += f.walk(name, append(above, info))
 		case strings.HasSuffix(lower, ".feature.txt") || !strings.HasSuffix(lower, "~") && isTypo(path.Ext(lower), ".feature", 1):
-			f.fail(name, "this file would be left out").WithHint("end its name in .feature")
+			f.refuse(diag.At(diag.Pos{File: name}, "this file would be left out").WithHint("end its name in .feature"))
 		}
 	}
 	return found

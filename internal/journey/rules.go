@@ -40,32 +40,29 @@ func (j *Journey) arms() []evidence.Arm {
 // checkShape applies the rules about a whole journey, whose steps have all matched.
 func (j *Journey) checkShape() diag.List {
 	var problems diag.List
-	fail := func(format string, args ...any) *diag.Error {
-		problems = append(problems, diag.At(diag.Pos{File: j.Pos.File, Line: j.ScenarioLine}, format, args...))
-		return problems[len(problems)-1]
-	}
+	pos := diag.Pos{File: j.Pos.File, Line: j.ScenarioLine}
 	has := func(test func(Step) bool) bool { return slices.ContainsFunc(j.Steps, test) }
 	if len(j.Steps) == 0 {
-		fail("this scenario has no steps").WithHint("add steps, or remove it")
+		problems = append(problems, diag.At(pos, "this scenario has no steps").WithHint("add steps, or remove it"))
 		return problems
 	}
 	if j.Paired() && !has(func(s Step) bool { return s.Def.Has(steps.StatesGoal) }) {
-		fail("a paired journey needs a goal").WithHint(`add: Given the goal is "…"`)
+		problems = append(problems, diag.At(pos, "a paired journey needs a goal").WithHint(`add: Given the goal is "…"`))
 	}
 	for _, arm := range j.arms() {
 		acts := func(s Step) bool { return s.Arm == arm || s.Arm == "" && s.Def.Has(steps.DrivesAgent) }
 		if j.prefixed() && !has(acts) {
-			fail("the %s arm has no action of its own", arm).
-				WithHint(`start an action with "%s:", or add "%[1]s: I do nothing"; without any prefix, this is a single journey`, arm)
+			problems = append(problems, diag.At(pos, "the %s arm has no action of its own", arm).
+				WithHint(`start an action with "%s:", or add "%[1]s: I do nothing"; without any prefix, this is a single journey`, arm))
 		}
 		problems = append(problems, checkCalls(j.Steps, arm, j.excused(arm))...)
 	}
 	switch {
 	case !has(func(s Step) bool { return s.Kind == evidence.Assertion }):
-		fail("this journey has no assertion, so it could not fail").WithHint(`end it with a step such as: Then oracle "orders" gained 1 record`)
+		problems = append(problems, diag.At(pos, "this journey has no assertion, so it could not fail").WithHint(`end it with a step such as: Then oracle "orders" gained 1 record`))
 	case slices.ContainsFunc(j.arms(), j.excused) &&
 		!has(func(s Step) bool { return s.Kind == evidence.Assertion && !s.AboutCall && !s.Tool }):
-		fail("no assertion applies to both arms: only one of them calls a tool").WithHint("add an assertion about an oracle or the page")
+		problems = append(problems, diag.At(pos, "no assertion applies to both arms: only one of them calls a tool").WithHint("add an assertion about an oracle or the page"))
 	}
 	return append(problems, j.checkGoals()...)
 }

@@ -78,7 +78,7 @@ func (e *expansion) child(around *inherited, background *messages.Background, sc
 	}
 	if len(scenario.Examples) == 0 {
 		if slices.Contains(gherkin.DialectsBuiltin().GetDialect(e.feature.Language).ScenarioOutlineKeywords(), scenario.Keyword) {
-			e.fail(scenario.Location, "this outline has no Examples").WithHint("add an Examples table, or make it a plain scenario")
+			e.refuse(diag.At(e.at(scenario.Location), "this outline has no Examples").WithHint("add an Examples table, or make it a plain scenario"))
 		}
 		e.add(own, scenario, scenario.Location, nil)
 	}
@@ -90,11 +90,7 @@ func (e *expansion) child(around *inherited, background *messages.Background, sc
 	}
 }
 
-func (e *expansion) fail(location *messages.Location, format string, args ...any) *diag.Error {
-	problem := diag.At(e.at(location), format, args...)
-	e.problems = append(e.problems, problem)
-	return problem
-}
+func (e *expansion) refuse(problem *diag.Error) { e.problems = append(e.problems, problem) }
 
 // example is one row of an Examples table.
 type example struct {
@@ -105,7 +101,7 @@ type example struct {
 
 func (e *expansion) examples(own inherited, scenario *messages.Scenario, examples *messages.Examples) {
 	if len(examples.TableBody) == 0 {
-		e.fail(examples.Location, "this Examples table has no rows, so nothing would run").WithHint("add a row of values below a row of names")
+		e.refuse(diag.At(e.at(examples.Location), "this Examples table has no rows, so nothing would run").WithHint("add a row of values below a row of names"))
 		return
 	}
 	e.checkRowEnds(append([]*messages.TableRow{examples.TableHeader}, examples.TableBody...))
@@ -203,7 +199,7 @@ func (e *expansion) checkStepTables(written []*messages.Step) {
 func (e *expansion) checkRowEnds(rows []*messages.TableRow) {
 	for _, row := range rows {
 		if rest := afterLastBar(e.line(int(row.Location.Line))); rest != "" && !strings.HasPrefix(rest, "# ") {
-			e.fail(row.Location, "%q is after the row's last |, so it would be ignored", diag.Clip(rest, maxQuoted)).WithHint("end every row with |")
+			e.refuse(diag.At(e.at(row.Location), "%q is after the row's last |, so it would be ignored", diag.Clip(rest, maxQuoted)).WithHint("end every row with |"))
 			return
 		}
 	}
@@ -228,22 +224,22 @@ func (e *expansion) checkPlaceholders(background []*messages.Step, scenario *mes
 	columns := map[string]bool{}
 	for _, name := range cells(header) {
 		if columns[name] {
-			e.fail(header.Location, "two columns are named %q", name).WithHint("give each its own name")
+			e.refuse(diag.At(e.at(header.Location), "two columns are named %q", name).WithHint("give each its own name"))
 		}
 		columns[name] = true
 	}
 	for _, step := range scenario.Steps {
 		for _, name := range placeholders(step) {
 			if !columns[name] {
-				e.fail(step.Location, "<%s> is not a column of the Examples table on line %d", name, header.Location.Line).
-					WithHint("%s", diag.Suggest(name, slices.Collect(maps.Keys(columns))))
+				e.refuse(diag.At(e.at(step.Location), "<%s> is not a column of the Examples table on line %d", name, header.Location.Line).
+					WithHint("%s", diag.Suggest(name, slices.Collect(maps.Keys(columns)))))
 			}
 		}
 	}
 	for _, step := range background {
 		for _, name := range placeholders(step) {
 			if columns[name] {
-				e.fail(step.Location, "<%s> is not replaced in a Background", name).WithHint("move this step into the outline")
+				e.refuse(diag.At(e.at(step.Location), "<%s> is not replaced in a Background", name).WithHint("move this step into the outline"))
 			}
 		}
 	}

@@ -84,13 +84,13 @@ func (w *variableWalk) need(name string, pos diag.Pos) {
 	}
 	refs, _ := vars.References(name) // only for the hint
 	if len(refs) == 1 && w.defined[refs[0].Name] {
-		problem.WithHint("name it without ${…}: %q", refs[0].Name)
+		problem = problem.WithHint("name it without ${…}: %q", refs[0].Name)
 	} else if slices.Contains(w.otherArm, name) {
-		problem.WithHint("only the other arm reads it; read it in both")
+		problem = problem.WithHint("only the other arm reads it; read it in both")
 	} else if meant, ok := diag.Closest(name, append(slices.Collect(maps.Keys(w.defined)), "trial")); ok && meant != name {
-		problem.WithHint("did you mean %q?", meant)
+		problem = problem.WithHint("did you mean %q?", meant)
 	} else {
-		problem.WithHint(`first load a fixture that has it, or read it with: I read … as %q; for an environment variable, write ${env:NAME} or ${secret:NAME}`, name)
+		problem = problem.WithHint(`first load a fixture that has it, or read it with: I read … as %q; for an environment variable, write ${env:NAME} or ${secret:NAME}`, name)
 	}
 	w.problems = append(w.problems, problem)
 }
