@@ -21,13 +21,16 @@ const shopVariable = "SHOP_URL"
 func (a *App) demoCommand() *cobra.Command {
 	flags := runFlags{plan: plan.Options{Project: config.Project{FS: a.Demo}}, environment: "demo"}
 	var defects []string
-	var serve bool
+	var serve, list bool
 	var port int
 	command := &cobra.Command{
 		Use:     "demo [PATH[:LINE]…]",
 		Short:   "Run the bundled journeys against the bundled shop",
-		Example: "  journeyproof demo\n  journeyproof demo --defect lying-tool\n  journeyproof demo --serve",
+		Example: "  journeyproof demo\n  journeyproof demo --defect lying-tool\n  journeyproof demo --list-defects\n  journeyproof demo --serve",
 		RunE: func(command *cobra.Command, paths []string) error {
+			if list {
+				return a.listDefects()
+			}
 			address, stop, err := serveShop(port, defects)
 			if err != nil {
 				return err
@@ -40,10 +43,14 @@ func (a *App) demoCommand() *cobra.Command {
 				return err
 			}
 			flags.plan.Paths = paths
-			return a.runJourneys(command.Context(), flags)
+			if len(defects) == 0 || len(paths) > 0 || flags.plan.Tags != "" {
+				return a.runJourneys(command.Context(), flags)
+			}
+			return a.showDefects(command.Context(), defects, address, flags)
 		},
 	}
-	command.Flags().StringSliceVar(&defects, "defect", nil, "break the shop in the way with this `NAME` (repeatable)")
+	command.Flags().StringSliceVar(&defects, "defect", nil, "break the shop in the way with this `NAME` (repeatable) and, unless paths or --tags are given, run only what shows it")
+	command.Flags().BoolVar(&list, "list-defects", false, "list the ways in which the shop can be broken")
 	command.Flags().BoolVar(&serve, "serve", false, "only serve the shop, until interrupted")
 	command.Flags().IntVar(&port, "port", 0, "serve on this loopback `PORT` (default: a free one)")
 	flags.addTo(command)

@@ -41,7 +41,7 @@ type attempt struct{ key, request string }
 
 // replay answers a request that has been carried out before.
 func (v *visit) replay(now attempt) (answer, bool) {
-	if v.has("duplicate-on-retry") {
+	if v.has("duplicate-on-retry") || v.has("unsafe-retry") && now.key == "" {
 		return answer{}, false
 	}
 	earlier := first(v.ordersOf(v.customer), func(o *order) bool {

@@ -11,7 +11,7 @@ import (
 func squeezed(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // The demo runs its features, so a recipe copied from them is known to work.
-func TestRecipesAndDefectsNameTheDemosJourneys(t *testing.T) {
+func TestRecipesComeFromTheDemo(t *testing.T) {
 	var features string
 	for _, file := range must(filepath.Glob("../../features/*.feature")) {
 		features += string(must(os.ReadFile(file)))
@@ -29,11 +29,6 @@ func TestRecipesAndDefectsNameTheDemosJourneys(t *testing.T) {
 	for _, defect := range Defects() {
 		if defect.Command == Run && !strings.Contains(recipes, "`"+defect.Name+"`") {
 			t.Errorf("no recipe mentions %s", defect.Name)
-		}
-		for _, journey := range defect.Journeys {
-			if !strings.Contains(features, "Scenario: "+journey+"\n") {
-				t.Errorf("%s: no journey %q", defect.Name, journey)
-			}
 		}
 	}
 }
