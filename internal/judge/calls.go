@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/journeyproof/journeyproof/internal/evidence"
@@ -179,11 +180,11 @@ func (r *record) refusalMayChange(oracle string, call evidence.Call) bool {
 	})
 }
 
-// explain tells what the last call by a step (or, for -1, of all) answered, and what went wrong on the network.
-func explain(trial *evidence.Trial, index int) []string {
+// explain tells what the last call before a failure answered, and what went wrong on the network.
+func explain(trial *evidence.Trial, outcome Outcome) []string {
 	var call *evidence.Call
 	for i := range trial.Calls {
-		if trial.Calls[i].Step <= index || index < 0 {
+		if trial.Calls[i].Step <= outcome.Step || outcome.Step < 0 {
 			call = &trial.Calls[i]
 		}
 	}
@@ -198,6 +199,7 @@ func explain(trial *evidence.Trial, index int) []string {
 	switch {
 	case call == nil && trouble != "":
 		lines = []string{trouble}
+	case call != nil && trouble == "" && len(call.Output) > 0 && strings.Contains(outcome.Message, string(call.Output)):
 	case call != nil && trouble == "":
 		lines = []string{answerOf(call)}
 	case call != nil && call.Outcome == evidence.Succeeded:

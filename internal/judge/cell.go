@@ -115,7 +115,7 @@ func (c *cell) add(oracles []evidence.Oracle, trial *evidence.Trial) error {
 	c.noteTools(trial)
 	this := &judged{Outcome: Trial(oracles, c.journey, trial), arm: trial.Arm, repeat: trial.Repeat, startedAt: trial.StartedAt}
 	if this.Verdict == Failed {
-		this.context = explain(trial, this.Step)
+		this.context = explain(trial, this.Outcome)
 	}
 	if len(trial.Screenshots) > 0 {
 		this.screenshot = trial.Screenshots[len(trial.Screenshots)-1].File

@@ -14,7 +14,7 @@ func TestTheSentenceNamesItsScope(t *testing.T) {
 	summary := evidencetest.New(8, 3).Judge(t)
 	lift := summary.Lift[0]
 	const want = "Over 8 scripted tasks (48 trials) in chromium (Chrome/156) with native tools, " +
-		"0 of 8 tasks fixed, 0 regressed (+0 points, 95% interval -32 to +32, exact McNemar p = 1: no significant change); " +
+		"0 of 8 tasks fixed, 0 regressed (0 points, 95% interval -32 to +32, exact McNemar p = 1: no significant change); " +
 		"in the 8 tasks that both arms completed, the after arm took 0.25× the time (96% interval 0.25 to 0.25) and 2 fewer actions (96% interval -2 to -2); " +
 		"this is the cost of a scripted path, not an agent's success; the evidence expires 2027-01-08 10:00 UTC."
 	if lift.Sentence != want || lift.Caveats != nil || lift.Bytes.Estimate != -2000 || lift.Requests.Before != 3 {

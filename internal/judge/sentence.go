@@ -107,8 +107,8 @@ func (l *Lift) sentence(run *evidence.Run, s *Summary, labels []string) string {
 	parts := []string{fmt.Sprintf("Over %s (%s) in %s %s, %s",
 		state.Count(l.Tasks, string(l.Driver)+" task"), state.Count(2*l.Pairs.Matched, "trial"), client, tools, l.completionText())}
 	if l.Time != nil && l.Actions != nil {
-		parts = append(parts, fmt.Sprintf("in the %s that both arms completed, the after arm took %.2f× the time (%s) and %s (%s)",
-			state.Count(l.Time.N, "task"), l.Time.Estimate, intervalText(l.Time.Interval, 1, "%.2f"), actionsText(l.Actions.Estimate), intervalText(l.Actions.Interval, 1, "%+g")))
+		parts = append(parts, fmt.Sprintf("in the %s that both arms completed, the after arm took %s× the time (%s) and %s (%s)",
+			state.Count(l.Time.N, "task"), ratio(l.Time.Estimate), intervalText(l.Time.Interval, ratio), actionsText(l.Actions.Estimate), intervalText(l.Actions.Interval, signed)))
 	}
 	if l.Driver == Scripted {
 		parts = append(parts, "this is the cost of a scripted path, not an agent's success")
@@ -125,7 +125,7 @@ func (l *Lift) completionText() string {
 	if c.Significant {
 		finding = map[bool]string{true: "a significant rise", false: "a significant fall"}[c.Difference > 0]
 	}
-	detail := fmt.Sprintf("%+.0f points, %s, %s p = %.2g: %s", 100*c.Difference, intervalText(&c.Interval, 100, "%+.0f"), c.Test, max(c.P, 1e-6), finding)
+	detail := fmt.Sprintf("%s points, %s, %s p = %.2g: %s", points(c.Difference), intervalText(&c.Interval, points), c.Test, max(c.P, 1e-6), finding)
 	if l.Driver == Scripted {
 		return fmt.Sprintf("%d of %s fixed, %d regressed (%s)", c.Fixed, state.Count(l.Tasks, "task"), c.Regressed, detail)
 	}
@@ -147,9 +147,26 @@ func actionsText(difference float64) string {
 	}
 }
 
-func intervalText(interval *stats.Interval, scale float64, format string) string {
+func intervalText(interval *stats.Interval, write func(float64) string) string {
 	if interval == nil {
 		return "too few tasks for an interval"
 	}
-	return fmt.Sprintf("%.0f%% interval "+format+" to "+format, math.Floor(100*interval.Level+1e-6), scale*interval.Low, scale*interval.High)
+	return fmt.Sprintf("%.0f%% interval %s to %s", math.Floor(100*interval.Level+1e-6), write(interval.Low), write(interval.High))
+}
+
+func signed(x float64) string {
+	if x == 0 {
+		return "0"
+	}
+	return fmt.Sprintf("%+g", x)
+}
+
+func points(share float64) string { return signed(math.Round(100 * share)) }
+
+// ratio keeps two digits of a ratio that would otherwise round to nothing.
+func ratio(x float64) string {
+	if x < 0.1 {
+		return fmt.Sprintf("%.2g", x)
+	}
+	return fmt.Sprintf("%.2f", x)
 }

@@ -81,15 +81,18 @@ func (t *terminal) notes() {
 	for _, lift := range t.summary.Lift {
 		t.line("")
 		t.line("lift: %s", lift.Sentence)
-		for _, caveat := range lift.Caveats[:min(len(lift.Caveats), 8)] {
+		// That the run is partial is said once, below.
+		caveats := slices.DeleteFunc(slices.Clone(lift.Caveats), func(c string) bool { return strings.HasPrefix(c, "partial run") })
+		const most = 8
+		for _, caveat := range caveats[:min(len(caveats), most)] {
 			t.line("  %s", caveat)
 		}
-		if more := len(lift.Caveats) - 8; more > 0 {
-			t.line("  … and %d more in %s", more, bundle.SummaryFile)
+		if len(caveats) > most {
+			t.line("  … and %d more in %s", len(caveats)-most, bundle.SummaryFile)
 		}
 	}
 	notes := t.unexercised()
-	if len(t.summary.NeverCalled) > 0 {
+	if len(t.summary.NeverCalled) > 0 && len(t.summary.Partial) == 0 {
 		notes = append(notes, "tools never called: "+diag.Clip(strings.Join(t.summary.NeverCalled, ", "), 400))
 	}
 	if len(t.summary.Blocked) > 0 {
