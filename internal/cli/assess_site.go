@@ -30,6 +30,23 @@ func (a *App) gatherSite(ctx context.Context, in *score.Input, urls []string, fl
 		if environment, err = (config.Project{FS: config.Disk, Dir: "."}).Environment(flags.env); err != nil {
 			return err
 		}
+		base, err := config.RunScope(vault).URL(environment.Deployment(evidence.After).BaseURL)
+		if err != nil {
+			return err
+		}
+		in.Origins = []string{webpage.Origin(base)}
+		if len(urls) == 0 {
+			urls = []string{base}
+		} else if strings.HasPrefix(urls[0], "/") {
+			urls[0] = in.Origins[0] + urls[0]
+		}
+	}
+	if in.Site != nil {
+		return nil
+	}
+	// An environment that only stands in for the site lends it nothing, and its secrets need not be set.
+	isTheSite := environment != nil && webpage.Origin(withScheme(urls[0])) == in.Origins[0]
+	if isTheSite {
 		if err := environment.Resolve(vault); err != nil {
 			return err
 		}
@@ -37,18 +54,7 @@ func (a *App) gatherSite(ctx context.Context, in *score.Input, urls []string, fl
 		if err != nil {
 			return err
 		}
-		in.Origins, options.Origins = []string{site.Origin}, environment.Origins
-		if len(urls) == 0 {
-			urls = []string{site.BaseURL.String()}
-		} else if strings.HasPrefix(urls[0], "/") {
-			urls[0] = site.Origin + urls[0]
-		}
-		if webpage.Origin(withScheme(urls[0])) == site.Origin {
-			options.Headers, options.HeaderOrigin = site.Headers, site.Origin
-		}
-	}
-	if in.Site != nil {
-		return nil
+		options.Headers, options.HeaderOrigin, options.Origins = site.Headers, site.Origin, environment.Origins
 	}
 	if err := resolveAddresses(&options, urls, vault); err != nil {
 		return err
@@ -58,7 +64,7 @@ func (a *App) gatherSite(ctx context.Context, in *score.Input, urls []string, fl
 			return err
 		}
 	}
-	if environment != nil && options.HeaderOrigin == in.Origins[0] {
+	if isTheSite {
 		hooks := hook.NewRunner()
 		defer hooks.Close()
 		stop, err := hooks.Serve(ctx, environment, vault)

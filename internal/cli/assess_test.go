@@ -113,7 +113,7 @@ func TestEachDefectStopsTheTreeAtItsQuestion(t *testing.T) {
 			d := newShopDesk(t, defect.Name)
 			command, code := "assess "+d.url+" /products/blue-kettle --lab 0 --out out", 0
 			if defect.Question == 4 {
-				d.run(0, "", "The server is briefly unavailable")
+				d.run(0, "", "Put mugs in the cart")
 				command += " --evidence journeys"
 			} else if defect.Question == 6 {
 				d.run(1, "--timeout 2s", "The response to an order is lost")

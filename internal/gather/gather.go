@@ -70,7 +70,7 @@ type document struct {
 	evidence.Exchange
 }
 
-// Site gathers a site. It fails only if the first address gives no answer, or ctx ends.
+// Site gathers a site. It fails only if the first address gives no answer, the browser does not start, or ctx ends.
 func Site(ctx context.Context, options Options) (*evidence.Site, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -89,6 +89,9 @@ func Site(ctx context.Context, options Options) (*evidence.Site, error) {
 	g.origin = webpage.Origin(first.FinalURL)
 	g.site = &evidence.Site{URL: first.FinalURL, GatheredAt: options.Now.UTC(), Declared: len(options.URLs) > 1 || options.Pages == 1, Limit: options.Pages}
 	g.listed = g.readSitemaps(ctx)
+	if <-g.renderer.ready; g.renderer.err != nil && options.Browser != "" {
+		return nil, g.renderer.err
+	}
 	g.sample(ctx, first)
 	g.readManifests(ctx)
 	g.measure(ctx)

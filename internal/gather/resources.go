@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 
@@ -86,6 +87,10 @@ func (g *gatherer) fetchResource(ctx context.Context, w wanted, request fetch.Re
 		if reader, err := gzip.NewReader(bytes.NewReader(body)); err == nil {
 			body, err = io.ReadAll(io.LimitReader(reader, maxFileBytes))
 			record.Truncated = record.Truncated || err != nil || len(body) == maxFileBytes
+		}
+		if !utf8.Valid(body) && !record.Truncated {
+			response.Body = body
+			body = response.HTML()
 		}
 		if !record.Truncated || w.kind == evidence.RobotsFile {
 			record.Body = strings.TrimPrefix(string(body), "\ufeff")

@@ -162,6 +162,7 @@ func TestAgree(t *testing.T) {
 	}{
 		{catalog.Price, "4.00 USD", "4.00", true}, {catalog.Price, "4.00 USD", "4.00 EUR", false}, {catalog.Price, "4.00", "4.01", false},
 		{catalog.Availability, "available", "pre-order", true}, {catalog.Availability, "in stock", "pre-order", false}, {catalog.Availability, "available", "out of stock", false},
+		{catalog.Availability, "none on hand", "pre-order", true}, {catalog.Availability, "none on hand", "available", false},
 		{"capacity", "1.70 LTR", "1.7 litres", true}, {"capacity", "1.7 l", "17 l", false}, {"condition", "NewCondition", "new", true}, {"color", "Blue", "red", false},
 	} {
 		if catalog.Agree(c.attribute, c.a, c.b) != c.want {

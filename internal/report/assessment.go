@@ -79,7 +79,11 @@ func AssessmentText(a *score.Assessment, dir string) string {
 		line("Fix first (%d of %d)", min(len(a.Fixes), shownFixes), len(a.Fixes))
 	}
 	for i, fix := range a.Fixes[:min(len(a.Fixes), shownFixes)] {
-		line("  %d. %s (%s; %s)", i+1, fix.Fix, fix.Worth, fix.About)
+		about := fix.About
+		if len(fix.Also) > 0 {
+			about += fmt.Sprintf(" and %d more", len(fix.Also))
+		}
+		line("  %d. %s (%s; %s)", i+1, fix.Fix, fix.Worth, about)
 		if !strings.HasPrefix(fix.About, "question.") {
 			details(fix.Details)
 		}

@@ -168,8 +168,8 @@ func (s *site) capabilities(actions []action) Finding {
 	if gaps := slices.Concat(s.actionGaps(), s.card.gaps, s.llms.gaps); len(gaps) > 0 {
 		return found(method.Unknown, "no declaration was found, but not every place could be checked").with(gaps)
 	}
-	return found(method.Fail, "nothing declares what the site can do").with(s.ucp.absent, s.card.absent, s.llms.absent, s.openapi.absent).
-		fixedBy("Publish /llms.txt. " + offerTools)
+	return found(method.Fail, "nothing declares what the site can do: it has no manifest and no tool").with(s.ucp.absent, s.card.absent, s.llms.absent, s.openapi.absent).
+		fixedBy(offerTools)
 }
 
 // inputs answers question 2.

@@ -38,9 +38,9 @@ func fact(holds bool, gaps, faults lines) checklist.Fact {
 func checklistFixes(result checklist.Result) []Fix {
 	var fixes []Fix
 	for _, item := range result.Fixes() {
-		fix := Fix{About: "checklist." + item.ID, Worth: fmt.Sprintf("%.1f checklist points", item.Lost), Problem: item.Title + ": " + item.Reason, Fix: item.Fix, value: item.Lost}
+		fix := Fix{About: "checklist." + item.ID, Worth: fmt.Sprintf("%.1f checklist points", item.Lost), Problem: item.Reason, Fix: item.Title + ". " + item.Fix, value: item.Lost}
 		for _, offender := range item.Offenders {
-			fix.Details = append(fix.Details, strings.TrimSpace(offender.Page+" "+offender.Selector)+": "+offender.Problem)
+			fix.Details = append(fix.Details, strings.TrimPrefix(strings.TrimSpace(offender.Page+" "+offender.Selector)+": "+offender.Problem, ": "))
 		}
 		fixes = append(fixes, fix)
 	}

@@ -12,6 +12,8 @@ import (
 type Fix struct {
 	// About is a criterion's id, "question.N" or "checklist.ID".
 	About string `json:"about"`
+	// Also names the other checks that the same action helps.
+	Also []string `json:"also,omitempty"`
 	// Worth says what it gains, in words.
 	Worth   string   `json:"worth"`
 	Problem string   `json:"problem"`
@@ -32,14 +34,10 @@ const (
 // fixes ranks critical failures first, then the question that excludes the
 // site, then the rest by points. Unknown points count a quarter: they may already be earned.
 func (a *Assessment) fixes() []Fix {
-	fixes := []Fix{}
+	var fixes []Fix
 	add := func(about, worth string, f Finding, value float64) {
-		// One action can settle several unknowns.
-		if i := slices.IndexFunc(fixes, func(other Fix) bool { return other.Fix == f.Fix && other.Problem == f.Reason }); i >= 0 {
-			fixes[i].About += ", " + about
-			fixes[i].Worth, fixes[i].value = "settles several checks", max(value, fixes[i].value)
-		} else if f.Fix != "" {
-			fixes = append(fixes, Fix{about, worth, f.Reason, f.Details, f.Fix, value})
+		if f.Fix != "" {
+			fixes = append(fixes, Fix{About: about, Worth: worth, Problem: f.Reason, Details: f.Details, Fix: f.Fix, value: value})
 		}
 	}
 	for _, criterion := range method.Criteria {
@@ -66,5 +64,18 @@ func (a *Assessment) fixes() []Fix {
 	}
 	fixes = append(fixes, checklistFixes(a.Checklist)...)
 	slices.SortStableFunc(fixes, func(x, y Fix) int { return cmp.Compare(y.value, x.value) })
+	return merged(fixes)
+}
+
+// merged lists each action once, where it is worth most.
+func merged(ranked []Fix) []Fix {
+	fixes := []Fix{}
+	for _, fix := range ranked {
+		if i := slices.IndexFunc(fixes, func(other Fix) bool { return other.Fix == fix.Fix }); i < 0 {
+			fixes = append(fixes, fix)
+		} else {
+			fixes[i].Also = append(fixes[i].Also, fix.About)
+		}
+	}
 	return fixes
 }

@@ -3,6 +3,7 @@ package score
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/journeyproof/journeyproof/internal/score/method"
@@ -62,7 +63,7 @@ func (g *grading) accept(grade review.Grade) Criterion {
 func (g *grading) semantic(criterion method.Criterion) Criterion {
 	c := g.accept(g.Criteria[criterion.ID])
 	if c.State == method.Partial || c.State == method.Fail {
-		c.Fix = "To pass: " + criterion.Pass
+		c.Fix = strings.TrimSuffix(c.Reason, ".") + ". To pass: " + criterion.Pass
 	}
 	if criterion.Score() != "aeo" || c.State == method.Unknown || c.State == method.NotApplicable {
 		return c

@@ -186,7 +186,7 @@ func TestMeasuredChecks(t *testing.T) {
 		{"feed price", serve(evidence.ProductFeed, 200, "id,price\nm1,14.99 USD"), "q5", fail, "feed 14.99 USD"},
 		{"feed currency", serve(evidence.ProductFeed, 200, "id,price\nM1,15 EUR"), "q5", fail, "15.00 EUR"},
 		{"feed with ids of its own", serve(evidence.ProductFeed, 200, "id,link,price\n77,"+origin+"/mug,14 USD"), "q5", fail, "14.00"},
-		{"API stock", serve(evidence.ProductQuery, 200, `{"sku":"M1","stock":0}`), "q5", fail, "API out of stock"},
+		{"API stock", serve(evidence.ProductQuery, 200, `{"sku":"M1","stock":0}`), "q5", fail, "API none on hand"},
 		{"UCP price", serve(evidence.UCPCatalog, 200, `{"products":[{"variants":[{"sku":"M1","price":{"amount":1600,"currency":"USD"}}]}]}`), "q5", fail, "UCP catalogue 16.00"},
 		{"visible colour", edit("<dd>Blue", "<dd>Red"), "q5", fail, "visible page Red"},
 		{"visible stock", edit(", in stock", ", sold out"), "q5", fail, "availability"},

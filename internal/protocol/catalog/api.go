@@ -89,7 +89,7 @@ func readListing(f fields) (Listing, bool) {
 	listing.Set(Availability, string(ParseAvailability(f.text("availability", "stockstatus"))))
 	switch count := f.text("instock", "available", "stock", "inventory", "inventoryquantity", "stockquantity"); {
 	case count == "false" || count == "0" || strings.HasPrefix(count, "-"):
-		listing.Set(Availability, string(OutOfStock))
+		listing.Set(Availability, string(NoneOnHand))
 	case count == "true" || count != "" && strings.Trim(count, "0123456789") == "":
 		listing.Set(Availability, string(Orderable))
 	default:

@@ -117,13 +117,14 @@ func fold(text string) string {
 // Stock is a product's availability.
 type Stock string
 
-// The availabilities. Orderable comes from a source that has only yes and no.
+// The availabilities. Orderable and NoneOnHand come from a source that has only a count, or yes and no.
 const (
 	InStock    Stock = "in stock"
 	OutOfStock Stock = "out of stock"
 	PreOrder   Stock = "pre-order"
 	BackOrder  Stock = "back-order"
 	Orderable  Stock = "available"
+	NoneOnHand Stock = "none on hand"
 )
 
 // ParseAvailability reads schema.org's, feeds' and UCP's words. It returns "" for others.
@@ -144,8 +145,8 @@ func ParseAvailability(text string) Stock {
 }
 
 func (s Stock) agrees(other Stock) bool {
-	if s == Orderable || other == Orderable {
-		return s != OutOfStock && other != OutOfStock
+	means := func(vague, exact Stock) bool {
+		return vague == Orderable && exact != OutOfStock && exact != NoneOnHand || vague == NoneOnHand && exact != InStock && exact != Orderable
 	}
-	return s == other
+	return s == other || means(s, other) || means(other, s)
 }

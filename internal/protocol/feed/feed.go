@@ -13,8 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/net/html/charset"
-
 	"github.com/journeyproof/journeyproof/internal/protocol/catalog"
 )
 
@@ -25,6 +23,7 @@ var ErrNotProducts = errors.New("not a product feed: no entry has an id and a pr
 type entry map[string]string
 
 // Parse returns the feed's products, with the price that is active at now.
+// The body is UTF-8, whatever it declares.
 func Parse(body []byte, now time.Time) ([]catalog.Listing, error) {
 	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
 	read := readDelimited
@@ -63,7 +62,7 @@ func (e entry) listing(now time.Time) catalog.Listing {
 
 func readXML(body []byte, yield func(entry)) error {
 	decoder := xml.NewDecoder(bytes.NewReader(body))
-	decoder.CharsetReader = charset.NewReaderLabel
+	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {

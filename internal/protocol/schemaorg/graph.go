@@ -4,7 +4,8 @@ import "slices"
 
 // Graph joins nodes that share an @id, within a page or across a site.
 type Graph struct {
-	byID          map[string]*Node
+	byID map[string]*Node
+	// organizations are those that carry a policy.
 	organizations []*Node
 }
 
@@ -13,7 +14,7 @@ func NewGraph(pages ...Data) *Graph {
 	graph := &Graph{byID: map[string]*Node{}}
 	for _, page := range pages {
 		for node := range page.All() {
-			if node.Is("Organization") {
+			if node.Is("Organization") && (node.Has("hasMerchantReturnPolicy") || node.Has("hasShippingService")) {
 				graph.organizations = append(graph.organizations, node)
 			}
 			if node.ID == "" {

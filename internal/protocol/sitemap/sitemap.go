@@ -11,8 +11,6 @@ import (
 	"net/url"
 	"strings"
 
-	"golang.org/x/net/html/charset"
-
 	"github.com/journeyproof/journeyproof/internal/protocol/catalog"
 )
 
@@ -63,7 +61,7 @@ func Parse(body []byte) (Sitemap, error) {
 			Sitemaps []entry `xml:"sitemap"`
 		}
 		decoder := xml.NewDecoder(bytes.NewReader(body))
-		decoder.CharsetReader = charset.NewReaderLabel
+		decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 		err := decoder.Decode(&document)
 		if root := document.XMLName.Local; root != "urlset" && root != "sitemapindex" {
 			return Sitemap{}, errors.New("not a sitemap: it has no urlset or sitemapindex")

@@ -76,8 +76,13 @@ type Date string
 
 // Time returns the start of the day in UTC, and whether it is a date.
 func (d Date) Time() (time.Time, bool) {
-	day, err := time.Parse(time.DateOnly, string(d))
-	return day, err == nil
+	// Day-first and month-first numbers cannot be told apart, so neither is read.
+	for _, layout := range []string{time.DateOnly, time.RFC3339, "2006/01/02", "2 January 2006", "2 Jan 2006", "January 2, 2006", "Jan 2, 2006"} {
+		if day, err := time.Parse(layout, string(d)); err == nil {
+			return day.UTC().Truncate(24 * time.Hour), true
+		}
+	}
+	return time.Time{}, false
 }
 
 // Read decodes a review file and reports every mistake in it as a diag.List.
@@ -85,6 +90,9 @@ func Read(fsys fs.FS, name string) (*Review, error) {
 	review := new(Review)
 	if err := config.ReadYAML(fsys, name, review); err != nil {
 		return nil, err
+	}
+	if review.Criteria == nil && len(review.Integrations)+len(review.Declarations)+len(review.Appeals) == 0 {
+		return nil, diag.At(diag.Pos{File: name}, "the review has no criteria or statements").WithHint("start from the worksheet.yaml that assess writes")
 	}
 	review.tidy()
 	return review, review.Validate()
@@ -134,8 +142,14 @@ func (r *Review) Validate() error {
 		return []string{"not_applicable"}
 	})
 	check(r.Integrations, method.Integrations, func(string) []string { return []string{"not_applicable"} })
-	if _, dated := r.Date.Time(); graded && (strings.TrimSpace(r.Grader) == "" || !dated || r.Labelled != ByModel && r.Labelled != ByHuman) {
-		fail(r.Pos, "grades need a grader, labelled and a date").WithHint("write grader: NAME, labelled: human (or model) and date: 2027-01-31")
+	if graded && strings.TrimSpace(r.Grader) == "" {
+		fail(r.Pos, "grades need a grader").WithHint("write grader: NAME")
+	}
+	if graded && r.Labelled != ByModel && r.Labelled != ByHuman {
+		fail(r.Pos, "labelled is %q, and must say what the grader is", r.Labelled).WithHint("write labelled: human, or labelled: model")
+	}
+	if _, dated := r.Date.Time(); graded && !dated {
+		fail(r.Pos, "the review's date is %q, not a date such as 2027-01-31", r.Date)
 	}
 	for _, question := range r.Questions {
 		if strings.TrimSpace(question.Question) == "" {

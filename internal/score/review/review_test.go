@@ -35,13 +35,15 @@ func TestRead(t *testing.T) {
 		t.Errorf("got %+v, %v", r, err)
 	}
 	for text, want := range map[string]string{
-		head + grade("geo.identiy", "pass"):                                "review.yaml:6: unknown id \"geo.identiy\"\nhint: did you mean \"geo.identity\"?",
-		head + grade("geo.identity", "passed"):                             `did you mean "pass"?`,
-		head + grade("agent.completion", "pass"):                           "a review cannot grade agent.completion",
-		head + "criteria: {geo.identity: {state: pass}}":                   "needs a reason and at least one quotation",
-		grade("geo.identity", "pass"):                                      "grades need a grader",
-		head + "integrations: {ucp: {state: verified}}":                    "a review cannot grade ucp",
-		head + "appeals: [{about: seo, by: A, date: 2027-01-02, text: T}]": "is not a criterion",
+		head + grade("geo.identiy", "pass"):              "review.yaml:6: unknown id \"geo.identiy\"\nhint: did you mean \"geo.identity\"?",
+		head + grade("geo.identity", "passed"):           `did you mean "pass"?`,
+		head + grade("agent.completion", "pass"):         "a review cannot grade agent.completion",
+		head + "criteria: {geo.identity: {state: pass}}": "needs a reason and at least one quotation",
+		grade("geo.identity", "pass"):                    "grades need a grader",
+		"":                                               "has no criteria",
+		"grader: A\nlabelled: model\ndate: 02/01/2027\n" + grade("geo.identity", "pass"): `date is "02/01/2027"`,
+		head + "integrations: {ucp: {state: verified}}":                                  "a review cannot grade ucp",
+		head + "appeals: [{about: seo, by: A, date: 2027-01-02, text: T}]":               "is not a criterion",
 	} {
 		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", text, err)
