@@ -13,6 +13,8 @@ import (
 	"iter"
 	"os"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/journeyproof/journeyproof/internal/diag"
 	"github.com/journeyproof/journeyproof/internal/evidence"
 )
@@ -199,7 +201,10 @@ func (r *Reader) ReadJSON(name string, into any) error {
 
 // Trials yields the trials in the order in which they finished, holding one at
 // a time. A last line that a kill cut short is left out. An error ends it.
-func (r *Reader) Trials() iter.Seq2[*evidence.Trial, error] {
+func (r *Reader) Trials() iter.Seq2[*evidence.Trial, error] { return r.TrialsOf(nil) }
+
+// TrialsOf is Trials for the wanted pairs only; the others are not decoded.
+func (r *Reader) TrialsOf(wanted func(journey evidence.JourneyID, client string, repeat int) bool) iter.Seq2[*evidence.Trial, error] {
 	return func(yield func(*evidence.Trial, error) bool) {
 		file, err := r.open(TrialsFile)
 		if err != nil {
@@ -211,6 +216,12 @@ func (r *Reader) Trials() iter.Seq2[*evidence.Trial, error] {
 		lines.Buffer(make([]byte, 64<<10), maxDocument)
 		lines.Split(wholeLines)
 		for number := 1; lines.Scan(); number++ {
+			if wanted != nil {
+				name := gjson.GetManyBytes(lines.Bytes(), "journey", "client", "repeat")
+				if !wanted(evidence.JourneyID(name[0].Str), name[1].Str, int(name[2].Int())) {
+					continue
+				}
+			}
 			trial := new(evidence.Trial)
 			if err := decode(lines.Bytes(), trial); err != nil {
 				yield(nil, damaged("%s:%d: %v", TrialsFile, number, err))

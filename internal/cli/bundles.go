@@ -5,9 +5,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/journeyproof/journeyproof/internal/bundle"
 	"github.com/journeyproof/journeyproof/internal/diag"
+	"github.com/journeyproof/journeyproof/internal/evidence"
 	"github.com/journeyproof/journeyproof/internal/judge"
 	"github.com/journeyproof/journeyproof/internal/report"
 )
@@ -90,3 +92,32 @@ func (a *App) refuse(headline string, problems []string) error {
 
 // linef prints one line of a result whose words may come from a bundle.
 func (a *App) linef(format string, args ...any) { a.printf("%s", report.Line(format, args...)) }
+
+// latestRun returns the bundle that path names or, below a folder, the run that
+// started last among those that accept, if given, admits.
+func latestRun(path string, accept func(*evidence.Run) bool) (string, error) {
+	if bundle.Exists(path) {
+		return path, nil
+	}
+	dirs, err := findBundles([]string{path})
+	if err != nil {
+		return "", err
+	}
+	var latest string
+	var startedAt time.Time
+	for _, dir := range dirs {
+		source, err := bundle.Open(dir)
+		if err != nil {
+			// Passing over it could put an older run's verdict in its place.
+			return "", diag.At(diag.Pos{File: dir}, "cannot tell whether this is the latest run: %v", err).WithHint("name the bundle that you mean")
+		}
+		if run := &source.Run; run.Kind == evidence.KindRun && !run.StartedAt.Before(startedAt) && (accept == nil || accept(run)) {
+			latest, startedAt = dir, run.StartedAt
+		}
+		_ = source.Close()
+	}
+	if latest == "" {
+		return "", diag.At(diag.Pos{File: path}, "it holds no such run").WithHint("name a folder that `journeyproof run` wrote")
+	}
+	return latest, nil
+}

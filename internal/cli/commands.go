@@ -14,6 +14,7 @@ func (a *App) commands() []*cobra.Command {
 		a.stepsCommand(),
 
 		// Using evidence.
+		a.reportCommand(),
 		a.keygenCommand(),
 		a.verifyCommand(),
 		a.gateCommand(),

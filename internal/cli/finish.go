@@ -2,6 +2,7 @@ package cli
 
 import (
 	"crypto/ed25519"
+	"errors"
 
 	"github.com/journeyproof/journeyproof/internal/bundle"
 	"github.com/journeyproof/journeyproof/internal/judge"
@@ -22,7 +23,7 @@ func (a *App) finishRun(out *bundle.Writer, key ed25519.PrivateKey) error {
 	if err != nil {
 		return err
 	}
-	if err := writeDerived(out, summary); err != nil {
+	if err := writeDerived(out, report.Run{Source: source, Summary: summary, Signer: signerOf(key)}); err != nil {
 		return err
 	}
 	if err := out.Seal(key); err != nil {
@@ -40,8 +41,15 @@ func (a *App) finishRun(out *bundle.Writer, key ed25519.PrivateKey) error {
 }
 
 // writeDerived adds the files that are made from the records and sealed with them.
-func writeDerived(out *bundle.Writer, summary *judge.Summary) error {
-	return out.WriteJSON(bundle.SummaryFile, summary)
+func writeDerived(out *bundle.Writer, run report.Run) error {
+	return errors.Join(out.WriteJSON(bundle.SummaryFile, run.Summary), out.Stream(bundle.ReportFile, run.HTML))
+}
+
+func signerOf(key ed25519.PrivateKey) string {
+	if key == nil {
+		return ""
+	}
+	return bundle.KeyID(key.Public().(ed25519.PublicKey))
 }
 
 func exitFor(verdict judge.Verdict) error {

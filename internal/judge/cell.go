@@ -62,6 +62,7 @@ type attempt struct {
 	acted     bool
 	cost      Cost
 	startedAt time.Time
+	duration  time.Duration
 }
 
 func (p *pair) arm(arm evidence.Arm) *attempt {
@@ -77,6 +78,7 @@ type judged struct {
 	arm        evidence.Arm
 	repeat     int
 	startedAt  time.Time
+	duration   time.Duration
 	start      map[string]state.Start
 	context    []string
 	screenshot evidence.Path
@@ -113,7 +115,7 @@ func (c *cell) add(oracles []evidence.Oracle, trial *evidence.Trial) error {
 		return errors.New("is recorded twice")
 	}
 	c.noteTools(trial)
-	this := &judged{Outcome: Trial(oracles, c.journey, trial), arm: trial.Arm, repeat: trial.Repeat, startedAt: trial.StartedAt}
+	this := &judged{Outcome: Trial(oracles, c.journey, trial), arm: trial.Arm, repeat: trial.Repeat, startedAt: trial.StartedAt, duration: trial.Duration}
 	if this.Verdict == Failed {
 		this.context = explain(trial, this.Outcome)
 	}
@@ -176,7 +178,7 @@ func (o Outcome) given(differentStart *mismatch) Outcome {
 
 func (c *cell) count(p *pair, trial *judged) {
 	outcome, result := trial.given(p.differentStart), &c.result
-	*p.arm(trial.arm) = attempt{outcome.Verdict, outcome.Acted, outcome.Cost, trial.startedAt}
+	*p.arm(trial.arm) = attempt{outcome.Verdict, outcome.Acted, outcome.Cost, trial.startedAt, trial.duration}
 	result.Arms[trial.arm] = result.Arms[trial.arm].Plus(countOf(outcome.Verdict))
 	for _, path := range outcome.Paths {
 		result.Paths = insert(result.Paths, path)

@@ -24,6 +24,8 @@ type Outcome struct {
 	Cost  Cost
 	// Acted is set when every action of the arm passed.
 	Acted bool
+	// Steps are the arm's planned steps, as decided again. One that never ran is Skipped.
+	Steps []evidence.Step
 }
 
 // Cost is what an arm spent on its way to the outcome, without set-up or recording.
@@ -70,6 +72,11 @@ func Trial(oracles []evidence.Oracle, journey *evidence.Journey, trial *evidence
 		outcome.Paths = r.paths(outcome.Findings)
 	}
 	outcome.Acted = !slices.ContainsFunc(r.steps, func(s step) bool { return s.is(evidence.Action) && s.Status != evidence.Passed })
+	outcome.Steps = make([]evidence.Step, len(r.steps))
+	for i, s := range r.steps {
+		s.Step.Step, s.Status = s.index, cmp.Or(s.Status, evidence.Skipped)
+		outcome.Steps[i] = s.Step
+	}
 	return outcome
 }
 

@@ -50,19 +50,25 @@ func (t *terminal) journeys() {
 		if manyClients {
 			facts = append(facts, journey.Client)
 		}
-		for _, arm := range arms(&journey) {
-			counts := journey.Arms[arm]
-			fact := fmt.Sprintf("%s %d/%d", arm, counts.Passed, counts.Total())
-			if ms, timed := journey.MedianMS[arm]; timed {
-				fact += " in " + Duration(ms)
-			}
-			facts = append(facts, fact)
-		}
-		if journey.Verdict == judge.Passed && !journey.Verified() {
-			facts = append(facts, "page evidence, not verified")
-		}
+		facts = append(facts, armFacts(&journey)...)
 		t.line("%-12s  %s (%s)", journey.Verdict, journey.Name, strings.Join(facts, ", "))
 	}
+}
+
+// armFacts says how each arm did: "after 3/3 in 120 ms".
+func armFacts(journey *judge.Journey) (facts []string) {
+	for _, arm := range arms(journey) {
+		counts := journey.Arms[arm]
+		fact := fmt.Sprintf("%s %d/%d", arm, counts.Passed, counts.Total())
+		if ms, timed := journey.MedianMS[arm]; timed {
+			fact += " in " + Duration(ms)
+		}
+		facts = append(facts, fact)
+	}
+	if journey.Verdict == judge.Passed && !journey.Verified() {
+		facts = append(facts, "page evidence, not verified")
+	}
+	return facts
 }
 
 func arms(journey *judge.Journey) []evidence.Arm {
@@ -91,7 +97,7 @@ func (t *terminal) notes() {
 			t.line("  … and %d more in %s", len(caveats)-most, bundle.SummaryFile)
 		}
 	}
-	notes := t.unexercised()
+	notes := unexercised(t.summary)
 	if len(t.summary.NeverCalled) > 0 && len(t.summary.Partial) == 0 {
 		notes = append(notes, "tools never called: "+diag.Clip(strings.Join(t.summary.NeverCalled, ", "), 400))
 	}
@@ -110,19 +116,19 @@ func (t *terminal) notes() {
 }
 
 // unexercised names the tags of passing journeys that no client's record bears out.
-func (t *terminal) unexercised() []string {
+func unexercised(summary *judge.Summary) []string {
 	type tag struct {
 		journey evidence.JourneyID
 		path    judge.Path
 	}
 	settled := map[tag]bool{}
-	for _, journey := range t.summary.Journeys {
+	for _, journey := range summary.Journeys {
 		for _, path := range journey.Paths {
 			settled[tag{journey.ID, path}] = true
 		}
 	}
 	var notes []string
-	for _, journey := range t.summary.Journeys {
+	for _, journey := range summary.Journeys {
 		for _, path := range journey.Unexercised {
 			if journey.Verdict == judge.Passed && !settled[tag{journey.ID, path}] {
 				settled[tag{journey.ID, path}] = true
@@ -133,56 +139,12 @@ func (t *terminal) unexercised() []string {
 	return notes
 }
 
-// problems prints a block for each failure, with its arm's findings in the first.
 func (t *terminal) problems(journey *judge.Journey) {
-	told := map[evidence.Arm]bool{}
-	for _, failure := range journey.Failures {
-		scope := []string{string(failure.Arm), journey.Client}
-		if total := journey.Arms[failure.Arm].Total(); total > 1 {
-			scope = append(scope, fmt.Sprintf("%d of %d trials", failure.Trials, total))
-		}
-		if failure.Verdict != judge.Failed {
-			scope = append(scope, string(failure.Verdict))
-		} else if failure.Arm == evidence.Before && journey.BeforeMayFail {
-			scope = append(scope, "allowed to fail")
-		}
+	for _, problem := range problemsOf(journey) {
 		t.line("")
-		t.line("%s:%d  %s (%s)", journey.File, failure.Line, journey.Name, strings.Join(scope, ", "))
-		if failure.Step != "" {
-			t.line("  %s", failure.Step)
-		}
-		lines := append([]string{failure.Message}, failure.Details...)
-		if failure.Verdict == judge.Failed && !told[failure.Arm] {
-			told[failure.Arm], lines = true, withFindings(lines, journey, failure.Arm)
-		}
-		for _, line := range lines {
-			t.line("  %s", line)
-		}
-		t.line("  evidence: %s", t.link(journey, failure))
+		t.WriteString(problem.text())
+		t.line("  evidence: %s", t.link(journey, problem.Failure))
 	}
-}
-
-func withFindings(lines []string, journey *judge.Journey, arm evidence.Arm) []string {
-	for _, finding := range journey.Findings {
-		if finding.Arm != arm {
-			continue
-		}
-		labelled := "finding: " + finding.Message
-		if finding.Critical {
-			labelled = "critical " + labelled
-		}
-		if lines[0] == finding.Message {
-			lines[0] = labelled
-			continue
-		}
-		lines = append(lines, labelled)
-		for _, detail := range finding.Details {
-			if !slices.Contains(lines, detail) {
-				lines = append(lines, detail)
-			}
-		}
-	}
-	return lines
 }
 
 func (t *terminal) link(journey *judge.Journey, failure judge.Failure) string {

@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/journeyproof/journeyproof/internal/bundle"
+	"github.com/journeyproof/journeyproof/internal/diag"
+	"github.com/journeyproof/journeyproof/internal/judge"
+	"github.com/journeyproof/journeyproof/internal/report"
+)
+
+type reportFlags struct {
+	format, out string
+	all         bool
+}
+
+func (a *App) reportCommand() *cobra.Command {
+	var flags reportFlags
+	formats := ""
+	for _, format := range report.Formats() {
+		formats += "\n  " + format.Name + strings.Repeat(" ", 10-len(format.Name)) + format.Use
+	}
+	command := &cobra.Command{
+		Use:   "report [BUNDLE]",
+		Short: "Render a run as HTML, JUnit, Markdown and more",
+		Long: "Render a run from its records. A folder of bundles stands for its latest run, and the default is reports/.\n" +
+			"It exits 0 whatever the run's verdict was, and 1 if the bundle was changed after it was sealed.\n\nFormats:" + formats,
+		Example: "  journeyproof report --out junit.xml\n  journeyproof report evidence --format markdown >> \"$GITHUB_STEP_SUMMARY\"",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return a.report(append(args, bundle.ReportsDir)[0], flags)
+		},
+	}
+	set := command.Flags()
+	set.StringVar(&flags.format, "format", "", "the format's `NAME` (default: by the extension of --out, else text)")
+	set.StringVar(&flags.out, "out", "", "write to this `FILE` (default: stdout)")
+	set.BoolVar(&flags.all, "all", false, "put every trial and screenshot in the HTML, however large it gets")
+	return command
+}
+
+func (a *App) report(path string, flags reportFlags) error {
+	format, err := flags.choose(a.json)
+	if err != nil {
+		return err
+	}
+	dir, err := latestRun(path, nil)
+	if err != nil {
+		return err
+	}
+	if flags.out != "" && isInside(flags.out, dir) {
+		return diag.At(diag.Pos{File: flags.out}, "a bundle with a file added or changed no longer verifies").WithHint("give --out a file outside %s", dir)
+	}
+	err = a.render(dir, format, flags)
+	if damaged, ok := errors.AsType[*bundle.Damaged](err); ok {
+		// Stdout is often a report's file, where nobody would see this.
+		if !a.json {
+			a.Stdout = a.Stderr
+		}
+		return a.refuse(dir+" does not verify", damaged.Problems)
+	}
+	return err
+}
+
+func (f reportFlags) choose(asJSON bool) (report.Format, error) {
+	name, extension := strings.ToLower(f.format), strings.ToLower(filepath.Ext(f.out))
+	if asJSON && cmp.Or(name, "json") != "json" {
+		return report.Format{}, diag.New("--json and --format %s ask for different formats", f.format)
+	} else if asJSON {
+		name = "json"
+	} else if name == "" && f.out == "" {
+		name = "text"
+	}
+	var names []string
+	for _, format := range report.Formats() {
+		if format.Name == name || name == "" && extension != "" && format.Extension == extension {
+			return format, nil
+		}
+		names = append(names, format.Name)
+	}
+	if name == "" {
+		return report.Format{}, diag.New("the name %q does not say which format to write", f.out).WithHint("add --format; %s", diag.Suggest("", names))
+	}
+	return report.Format{}, diag.New("there is no format %q", f.format).WithHint("%s", diag.Suggest(name, names))
+}
+
+func (a *App) render(dir string, format report.Format, flags reportFlags) error {
+	run, err := openRun(dir)
+	if err != nil {
+		return err
+	}
+	defer run.Source.Close()
+	if run.Unsealed {
+		a.progressf("note: %s is not sealed: its run did not finish, and it cannot be verified\n", dir)
+	}
+	run.Whole, run.Now = flags.all, a.Now()
+	if flags.out == "" {
+		return format.Write(run, a.Stdout)
+	}
+	return replaceFile(flags.out, func(w io.Writer) error { return format.Write(run, w) })
+}
+
+// openRun judges a bundle from its records. One that has a seal must match it.
+func openRun(dir string) (run report.Run, err error) {
+	if run.Source, err = bundle.Open(dir); err != nil {
+		return run, err
+	}
+	if run.Unsealed = !run.Source.Has(bundle.ManifestFile) && !run.Source.Has(bundle.SignatureFile); !run.Unsealed {
+		_ = run.Source.Close()
+		var seal bundle.Seal
+		if run.Source, seal, err = bundle.OpenSealed(dir); err != nil {
+			return run, err
+		}
+		run.Signer = bundle.KeyID(seal.Signer)
+	}
+	if run.Summary, err = judge.Bundle(run.Source); err != nil {
+		_ = run.Source.Close()
+	}
+	return run, err
+}
+
+// isInside reports whether a file, which need not exist, is in dir or below it.
+func isInside(file, dir string) bool {
+	folder, err := os.Stat(dir)
+	path, pathErr := filepath.Abs(file)
+	if err != nil || pathErr != nil {
+		return false
+	}
+	var parents []string
+	for ; !slices.Contains(parents, path); path = filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, folder) {
+			return true
+		}
+		parents = append(parents, path)
+	}
+	return false
+}
+
+// replaceFile leaves an earlier file as it was unless the new one is complete.
+func replaceFile(name string, write func(io.Writer) error) error {
+	// A device or a pipe cannot be replaced, and a link is meant to be followed.
+	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
+		return writeTo(name, write)
+	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return diag.New("cannot write the report: %v", err)
+	}
+	partial := name + ".partial"
+	if err := writeTo(partial, write); err != nil {
+		_ = os.Remove(partial)
+		return err
+	}
+	return os.Rename(partial, name)
+}
+
+func writeTo(name string, write func(io.Writer) error) error {
+	file, err := os.Create(name)
+	if err != nil {
+		return diag.New("cannot write the report: %v", err)
+	}
+	return errors.Join(write(file), file.Close())
+}
