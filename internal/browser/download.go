@@ -3,6 +3,7 @@ package browser
 import (
 	"os"
 	"path/filepath"
+	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 )
@@ -38,7 +39,7 @@ func (c *Context) onDownload(method string, params []byte) {
 	if method == cdpbrowser.DownloadWillBegin.Method {
 		On(params, func(e cdpbrowser.EventDownloadWillBegin) {
 			if f := c.frames[e.FrameID]; f != nil {
-				f.loading = false
+				f.loading, f.requested = false, time.Time{}
 				c.files = append(c.files, &Download{Name: e.SuggestedFilename, Path: filepath.Join(c.downloadFolder, e.GUID), guid: e.GUID})
 			}
 		})

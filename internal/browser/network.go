@@ -49,6 +49,8 @@ type traffic struct {
 	inFlight        map[string]*Request
 	// early holds what the browser's process told us of a request before the page's process announced it.
 	early map[string]Request
+	// lastAsked is when a script last sent a request.
+	lastAsked time.Time
 	// abandonedWrite is when we last lost sight of a write that the server may still carry out.
 	abandonedWrite time.Time
 	offline        bool
@@ -151,6 +153,9 @@ func (c *Context) began(s *Session, e networkEvent) {
 	r.id, r.session, r.frame, r.loader = e.RequestID, s, e.FrameID, e.LoaderID
 	r.Method, r.URL, r.Type, r.Started = e.Request.Method, e.Request.URL, cmp.Or(e.Type, "Other"), time.Now()
 	r.Blocked, r.Idle = !c.options.Allows(r.URL), c.runningAhead
+	if r.Type == "Fetch" || r.Type == "XHR" {
+		c.lastAsked = r.Started
+	}
 	c.inFlight[r.id] = r
 	c.record(r)
 }

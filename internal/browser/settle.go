@@ -14,10 +14,10 @@ import (
 // How long unfinished work is waited for. A page may poll or stream for ever,
 // so only a write with no answer can hold a trial up for long.
 const (
-	navigationGrace = 500 * time.Millisecond // for the browser to take up a page's wish to navigate
+	navigationGrace = 2 * time.Second        // for the browser to take up a page's wish to navigate
 	loadGrace       = 500 * time.Millisecond // for images and frames, once the document is parsed
 	readGrace       = time.Second
-	writeGrace      = 2 * time.Second       // before the next action; Settle waits for good
+	writeGrace      = 3 * time.Second       // before the next action; Settle waits for good
 	bodyGrace       = 30 * time.Millisecond // the browser never reports the end of a body that the page leaves unread
 	abandonedGrace  = time.Second           // for a server to carry out a write whose sender has gone
 	// timerHorizon is how far FastForward runs the pages' clocks.
@@ -57,23 +57,23 @@ func (p *Page) Calm(ctx context.Context, since time.Time) error {
 		if err := c.while(ctx, p.loadingUntil); err != nil {
 			return p.explain(err)
 		}
-		cutoff, waited := time.Now(), false
+		cutoff, asked := time.Now(), false
 		err := c.while(ctx, func() (until time.Time) {
+			asked = c.lastAsked.After(since) && c.dialog == nil
 			for _, r := range c.inFlight {
 				if r.Started.After(since) && r.Started.Before(cutoff) && c.dialog == nil && (r.Fault == nil || r.Fault.Delay == 0) {
 					until = latest(until, r.awaitedUntil())
 				}
 			}
-			waited = waited || until.After(cutoff)
 			return until
 		})
 		if errors.Is(err, context.DeadlineExceeded) {
 			return nil // the action itself is done
 		}
-		if err != nil || !waited {
+		if err != nil || !asked {
 			return err
 		}
-		if _, err := p.sync(ctx, p.main); err != nil {
+		if _, err := p.syncOn(ctx, p.main, nextTask); err != nil {
 			return p.explain(err)
 		}
 		since = cutoff
@@ -96,8 +96,9 @@ func (p *Page) loadingUntil() (until time.Time) {
 }
 
 // Settle waits until no write is under way, and briefly for reads, which may
-// lead to one. It reports whether it had to wait.
-func (c *Context) Settle(ctx context.Context) (waited bool, err error) {
+// lead to one. A write from before since is the page's own, such as a long
+// poll, and is given up on. It reports whether it had to wait.
+func (c *Context) Settle(ctx context.Context, since time.Time) (waited bool, err error) {
 	var pending *Request
 	for round := 0; ; round++ {
 		cutoff, busy := time.Now(), false
@@ -112,7 +113,7 @@ func (c *Context) Settle(ctx context.Context) (waited bool, err error) {
 					if r.Writes() {
 						until = latest(until, r.awaitedUntil())
 					}
-				case r.answered.IsZero() && !r.Blocked && (r.Writes() || r.Fault != nil):
+				case r.answered.IsZero() && !r.Blocked && (r.Writes() || r.Fault != nil) && r.Started.After(since):
 					pending, until = r, forever
 				case r.Writes() || round < 2:
 					until = latest(until, r.awaitedUntil())
@@ -170,6 +171,13 @@ func (c *Context) FastForward(ctx context.Context) error {
 // sync returns once the frame has handled all input and told us what it began.
 // It reports whether guarded input landed on its target.
 func (p *Page) sync(ctx context.Context, f *Frame) (landed bool, err error) {
+	return p.syncOn(ctx, f, "globalThis.journeyproof?.endGuard()")
+}
+
+// nextTask lets the page act on the answers that it has just been given.
+const nextTask = "new Promise((resolve) => { const {port1, port2} = new MessageChannel(); port1.onmessage = () => resolve(); port2.postMessage(0); })"
+
+func (p *Page) syncOn(ctx context.Context, f *Frame, expression string) (landed bool, err error) {
 	c := p.context
 	var reply *Reply[runtime.EvaluateResult]
 	leaving := func() bool { return p.main.loading || f.loading || c.dialog != nil }
@@ -177,9 +185,9 @@ func (p *Page) sync(ctx context.Context, f *Frame) (landed bool, err error) {
 		if leaving() {
 			return
 		}
-		params := runtime.EvaluateParams{Expression: "true"}
-		if f.isolated != nil && f.injected {
-			params = runtime.EvaluateParams{Expression: "journeyproof.endGuard()", UniqueContextID: f.isolated.UniqueID}
+		params := runtime.EvaluateParams{Expression: expression, AwaitPromise: new(true)}
+		if f.isolated != nil {
+			params.UniqueContextID = f.isolated.UniqueID
 		}
 		reply = Send(f.session, runtime.Evaluate, params)
 	})

@@ -16,6 +16,7 @@ import (
 	"github.com/journeyproof/journeyproof/internal/evidence"
 	"github.com/journeyproof/journeyproof/internal/gather"
 	"github.com/journeyproof/journeyproof/internal/report"
+	"github.com/journeyproof/journeyproof/internal/run"
 	"github.com/journeyproof/journeyproof/internal/score"
 	"github.com/journeyproof/journeyproof/internal/score/review"
 	"github.com/journeyproof/journeyproof/internal/secret"
@@ -159,7 +160,7 @@ func holdsOtherThanRun(dir string) bool {
 // sealAssessment judges what it has written, not what it was handed, so that verify computes the same.
 func sealAssessment(in score.Input, dir string, vault *secret.Vault, key ed25519.PrivateKey) (*score.Assessment, string, error) {
 	out, err := bundle.Create(dir, evidence.Run{
-		Kind: evidence.KindAssessment, Version: version(), StartedAt: in.AssessedAt, Environment: evidence.Environment{BaseURL: in.Site.URL},
+		Kind: evidence.KindAssessment, Version: run.Version(), StartedAt: in.AssessedAt, Environment: evidence.Environment{BaseURL: in.Site.URL},
 	}, vault)
 	if err != nil {
 		return nil, "", err

@@ -17,6 +17,7 @@ import (
 	"github.com/journeyproof/journeyproof/internal/evidence"
 	"github.com/journeyproof/journeyproof/internal/gather"
 	"github.com/journeyproof/journeyproof/internal/hook"
+	"github.com/journeyproof/journeyproof/internal/run"
 	"github.com/journeyproof/journeyproof/internal/score"
 	"github.com/journeyproof/journeyproof/internal/secret"
 	"github.com/journeyproof/journeyproof/internal/webpage"
@@ -73,7 +74,7 @@ func (a *App) gatherSite(ctx context.Context, in *score.Input, urls []string, fl
 		}
 		defer stop()
 	}
-	options.Version, options.Now = version(), a.Now()
+	options.Version, options.Now = run.Version(), a.Now()
 	options.Progress = func(format string, args ...any) { a.progressf("%s", vault.Redact(fmt.Sprintf(format, args...))) }
 	if in.Site, err = gather.Site(ctx, options); err != nil {
 		return errors.New(vault.Redact(err.Error()))

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -30,6 +31,14 @@ type readings struct {
 }
 
 func (t *Trial) started() bool { return len(t.record.Readings) > 0 }
+
+// setOut is when the start state was read, or now if it is yet to be.
+func (t *Trial) setOut() time.Time {
+	if !t.started() {
+		return time.Now()
+	}
+	return t.record.StartedAt.Add(t.record.Readings[0].At)
+}
 
 // start reads the state from which the journey sets out.
 func (t *Trial) start(ctx context.Context) error {

@@ -44,7 +44,7 @@ func (t *Trial) settleRequests(ctx context.Context, patience time.Duration) erro
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for _, v := range t.all {
-		waited, err := v.Settle(ctx)
+		waited, err := v.Settle(ctx, t.setOut())
 		if t.fresh = t.fresh && !waited; err != nil {
 			return err
 		}
