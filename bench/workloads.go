@@ -1,0 +1,77 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os/exec"
+	"strings"
+	"sync"
+)
+
+type workload struct {
+	name, journey       string
+	environment, oracle string
+	trials              int
+	serve               func() (address string, stop func(), err error)
+}
+
+func (w workload) feature() string { return "features/" + w.journey + ".feature" }
+
+var workloads = []workload{
+	{"ui", "ui", "local", "orders", 40, serveShop},
+	{"tool", "tool", "local", "orders", 40, serveShop},
+	{"large", "large", "local", "orders", 20, servePriceList},
+	{"cold", "ui", "local", "orders", 1, serveShop},
+}
+
+func serveShop() (string, func(), error) {
+	return serveCommand(exec.Command(*binary, "demo", "--serve"))
+}
+
+// serveCommand starts a server that prints its address on its first line.
+func serveCommand(server *exec.Cmd) (string, func(), error) {
+	output, err := server.StdoutPipe()
+	if err == nil {
+		err = server.Start()
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	address, err := bufio.NewReader(output).ReadString('\n')
+	return strings.TrimSpace(address), func() { _, _ = server.Process.Kill(), server.Wait() }, err
+}
+
+// servePriceList serves a table of 2,000 rows with five elements each.
+func servePriceList() (string, func(), error) {
+	var page strings.Builder
+	page.WriteString(`<!doctype html><link rel="icon" href="data:,"><title>Parts</title><label>Quantity <input></label><p role="status"></p><table>`)
+	for part := 1; part <= 2000; part++ {
+		fmt.Fprintf(&page, `<tr><td>Part %d<td>%d.00<td><button value="%[1]d">Order part %[1]d</button>`, part, part%90+10)
+	}
+	page.WriteString(`</table><script>onclick = ({target}) => target.matches('button') &&
+		fetch('/orders?part=' + target.value + '&quantity=' + document.querySelector('input').value, {method: 'POST'})
+		.then(() => document.querySelector('p').textContent = 'Ordered part ' + target.value)</script>`)
+
+	var mu sync.Mutex
+	orders := map[string][]map[string]string{}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		switch tenant := r.Header.Get("X-Tenant"); r.URL.Path {
+		case "/orders":
+			orders[tenant] = append(orders[tenant], map[string]string{
+				"id": fmt.Sprint(len(orders[tenant])), "part": r.FormValue("part"), "quantity": r.FormValue("quantity"),
+			})
+		case "/test/reset":
+			orders[tenant] = []map[string]string{}
+		case "/test/orders":
+			_ = json.NewEncoder(w).Encode(map[string][]map[string]string{"orders": orders[tenant]})
+		default:
+			fmt.Fprint(w, page.String())
+		}
+	}))
+	return server.URL, server.Close, nil
+}
