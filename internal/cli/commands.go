@@ -26,5 +26,6 @@ func (a *App) commands() []*cobra.Command {
 		a.assessCommand(),
 
 		// Scanning many sites.
+		a.indexCommand(),
 	}
 }

@@ -60,12 +60,18 @@ func (f *runFlags) check() error {
 	case f.shard == "":
 		return nil
 	}
-	index, count, _ := strings.Cut(f.shard, "/")
-	f.plan.Shard.Index, _ = strconv.Atoi(index)
-	if f.plan.Shard.Count, _ = strconv.Atoi(count); f.plan.Shard.Count < 1 {
-		return diag.New("--shard %q is not I/N", f.shard).WithHint("write --shard 1/4 for the first of four")
+	var err error
+	f.plan.Shard, err = parseShard(f.shard)
+	return err
+}
+
+func parseShard(text string) (shard evidence.Shard, err error) {
+	index, count, _ := strings.Cut(text, "/")
+	shard.Index, _ = strconv.Atoi(index)
+	if shard.Count, _ = strconv.Atoi(count); shard.Index < 1 || shard.Index > shard.Count {
+		return shard, diag.New("--shard %q is not I/N", text).WithHint("write --shard 1/4 for the first of four")
 	}
-	return nil
+	return shard, nil
 }
 
 func (a *App) runCommand() *cobra.Command {
