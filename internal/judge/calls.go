@@ -233,6 +233,8 @@ func requestTrouble(request evidence.Request) string {
 	switch {
 	case request.Blocked:
 		return name + " was blocked: its origin is not among the environment's origins"
+	case request.Fault == evidence.ErrorStatus && request.Status != 0:
+		return fmt.Sprintf("%s returned %d, as planned", name, request.Status)
 	case request.Fault != "":
 		return fmt.Sprintf("%s met the planned fault (%s)", name, request.Fault)
 	case request.Status >= 400:
