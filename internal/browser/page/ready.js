@@ -80,7 +80,9 @@ function aim(element, accepts) {
       }
     }
   }
-  return {wait: coveredBy(cover)};
+  // Hit tests pass through what is inert, and find only what lies behind it.
+  const behind = lineage(element).includes(/** @type {Element} */ (cover));
+  return {wait: behind && lineage(element).some((e) => e.hasAttribute('inert')) ? 'it is inert' : coveredBy(cover)};
 }
 
 /**
