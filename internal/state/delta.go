@@ -10,6 +10,7 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 	"github.com/tidwall/gjson"
 
+	"github.com/journeyproof/journeyproof/internal/diag"
 	"github.com/journeyproof/journeyproof/internal/evidence"
 )
 
@@ -55,8 +56,8 @@ const shown = 5
 
 // Lines shows the first few differences.
 func (d Delta) Lines() []string {
-	lines := listed(d.Lost, func(r Record) []string { return []string{"- " + Brief(r.Content)} })
-	lines = append(lines, listed(d.Gained, func(r Record) []string { return []string{"+ " + Brief(r.Content)} })...)
+	lines := listed(d.Lost, func(r Record) []string { return []string{"- " + briefRecord(r.Content)} })
+	lines = append(lines, listed(d.Gained, func(r Record) []string { return []string{"+ " + briefRecord(r.Content)} })...)
 	return append(lines, listed(d.Changed, func(c Change) []string {
 		lines := []string{"~ record " + Brief(c.To.key)}
 		for _, line := range Diff([]byte(c.From.Content), []byte(c.To.Content)) {
@@ -64,6 +65,24 @@ func (d Delta) Lines() []string {
 		}
 		return lines
 	})...)
+}
+
+// briefRecord shortens a long record by folding what is nested in it, so that
+// a list of lines does not push the record's own fields out of sight.
+func briefRecord(content string) string {
+	record := gjson.Parse(content)
+	if Brief(content) == content || !record.IsObject() {
+		return Brief(content)
+	}
+	var fields []string
+	for name, value := range record.ForEach {
+		text := value.Raw
+		if value.Type == gjson.JSON && len(text) > len("[]") {
+			text = text[:1] + "…" + text[len(text)-1:]
+		}
+		fields = append(fields, name.Raw+":"+text)
+	}
+	return diag.Clip("{"+strings.Join(fields, ",")+"}", 400)
 }
 
 func listed[T any](items []T, describe func(T) []string) []string {

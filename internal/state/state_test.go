@@ -204,3 +204,12 @@ func BenchmarkLargeOracle(b *testing.B) {
 		}
 	})
 }
+
+func TestLongRecordsKeepTheirOwnFieldsInSight(t *testing.T) {
+	long := `{"lines":[` + strings.Repeat(`{"sku":"kettle"},`, 30) + `{}],"notes":[],"total":"92.00"}`
+	for content, want := range map[string]string{long: `+ {"lines":[…],"notes":[],"total":"92.00"}`, `{"lines":[1]}`: `+ {"lines":[1]}`} {
+		if got := (Delta{Gained: []Record{{Content: content}}}).Lines()[0]; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
