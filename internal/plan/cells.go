@@ -19,11 +19,13 @@ type clientSet struct {
 	names []string
 	// partial is set when some of the environment's clients are left out.
 	partial bool
+	// polyfilled is set when the environment gives WebMCP to clients that lack it.
+	polyfilled bool
 }
 
 func chooseClients(environment *config.Environment, names []string) (clientSet, error) {
 	if len(names) == 0 {
-		return clientSet{chosen: environment.Clients}, nil
+		return clientSet{chosen: environment.Clients, polyfilled: len(environment.Deployment(evidence.After).Polyfill) > 0}, nil
 	}
 	set := clientSet{names: slices.Compact(slices.Sorted(slices.Values(names)))}
 	for _, name := range set.names {
@@ -51,7 +53,7 @@ func (s clientSet) cells(j *journey.Journey, deploymentsDiffer bool) []evidence.
 		if j.Paired() || deploymentsDiffer && !j.UsesTools(evidence.After) {
 			arms = bothArms()
 		}
-		if !client.WebMCP && s.names == nil {
+		if !client.WebMCP && !s.polyfilled && s.names == nil {
 			if !slices.Contains(j.Tags, journey.FallbackTag) {
 				continue
 			}

@@ -109,11 +109,12 @@ type Trial struct {
 // Begin resets the application. The caller must End the trial.
 func Begin(ctx context.Context, shared *Shared, spec Spec) *Trial {
 	token := "t" + strings.ToLower(rand.Text()[:15])
+	deployment := shared.Environment.Deployment(spec.Arm)
 	t := &Trial{
-		shared: shared, spec: spec, deployment: shared.Environment.Deployment(spec.Arm), scope: vars.NewScope(shared.Vault, token),
+		shared: shared, spec: spec, deployment: deployment, scope: vars.NewScope(shared.Vault, token),
 		record: evidence.Trial{
 			Journey: spec.Journey.ID, Client: spec.Client.Name, Repeat: spec.Repeat, Arm: spec.Arm,
-			Token: token, StartedAt: time.Now(), WebMCPDisabled: !spec.Client.WebMCP,
+			Token: token, StartedAt: time.Now(), WebMCPDisabled: !spec.Client.WebMCP && len(deployment.Polyfill) == 0,
 			Steps: make([]evidence.Step, len(spec.Steps)),
 		},
 	}

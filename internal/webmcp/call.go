@@ -36,6 +36,7 @@ type Call struct {
 	id      string
 	started time.Time
 	left    time.Time // when its document went away
+	sent    bool      // a polyfill has submitted its form, so the next page is the answer
 	answer  Answer
 	err     error // it never reached the tool
 }
@@ -111,23 +112,36 @@ func (t *Tools) onResponse(response protocol.EventToolResponded) {
 		return
 	}
 	call, output := t.calls[i], json.RawMessage(strings.ToValidUTF8(string(response.Output), "\ufffd"))
-	// The browser calls a submitted form Completed, whatever the server answered.
-	status := call.tool.frame.Status()
-	switch navigated := !call.left.IsZero(); {
+	switch {
 	case response.Status == protocol.InvocationStatusCanceled:
 		call.end(evidence.Cancelled, nil, "")
 	case response.Exception != nil:
 		call.end(evidence.Threw, nil, browser.Describe(response.Exception))
-	case response.Status == protocol.InvocationStatusError && call.tool.Declarative && rejectsInput(response.ErrorText):
-		call.end(evidence.Refused, nil, response.ErrorText)
 	case response.Status == protocol.InvocationStatusError:
-		call.end(evidence.Threw, nil, response.ErrorText)
-	case navigated && status >= http.StatusInternalServerError:
-		call.end(evidence.Threw, output, fmt.Sprintf("it led to a page with status %d", status))
-	case navigated && status >= http.StatusBadRequest:
-		call.end(evidence.Refused, output, fmt.Sprintf("it led to a page with status %d", status))
+		call.fail(response.ErrorText)
 	default:
-		call.end(toolanswer.Classify(output, t.options.TokenFields), output, "")
+		call.complete(output)
+	}
+}
+
+func (c *Call) complete(output json.RawMessage) {
+	// A submitted form is called complete, whatever the server answered.
+	status := c.tool.frame.Status()
+	switch navigated := !c.left.IsZero(); {
+	case navigated && status >= http.StatusInternalServerError:
+		c.end(evidence.Threw, output, fmt.Sprintf("it led to a page with status %d", status))
+	case navigated && status >= http.StatusBadRequest:
+		c.end(evidence.Refused, output, fmt.Sprintf("it led to a page with status %d", status))
+	default:
+		c.end(toolanswer.Classify(output, c.tools.options.TokenFields), output, "")
+	}
+}
+
+func (c *Call) fail(reason string) {
+	if c.tool.Declarative && rejectsInput(reason) {
+		c.end(evidence.Refused, nil, reason)
+	} else {
+		c.end(evidence.Threw, nil, reason)
 	}
 }
 
@@ -154,6 +168,9 @@ func (c *Call) awaitPolyfill(evaluation browser.Evaluation) {
 	}
 	c.tools.Change(func() {
 		switch {
+		case result.Status == "Submitted", errors.Is(err, browser.ErrNavigated) && c.tool.Declarative:
+			c.sent = true
+			c.arrive()
 		case errors.Is(err, browser.ErrNavigated):
 			c.end(evidence.Interrupted, nil, "")
 		case err != nil:
@@ -163,15 +180,22 @@ func (c *Call) awaitPolyfill(evaluation browser.Evaluation) {
 		case result.Status == "Canceled":
 			c.end(evidence.Cancelled, nil, "")
 		case result.Status == "Error":
-			c.end(evidence.Threw, nil, result.Text)
+			c.fail(result.Text)
 		default:
 			output := json.RawMessage(result.Text)
 			if !json.Valid(output) {
 				output, _ = json.Marshal(result.Text)
 			}
-			c.end(toolanswer.Classify(output, c.tools.options.TokenFields), output, "")
+			c.complete(output)
 		}
 	})
+}
+
+// arrive ends a polyfill's call once its form has led to the next page.
+func (c *Call) arrive() {
+	if c.sent && !c.left.IsZero() {
+		c.complete(json.RawMessage(`"undefined"`))
+	}
 }
 
 // Tool returns the tool that was called.
@@ -216,7 +240,7 @@ func (c *Call) WaitFor(ctx context.Context, patience time.Duration) (over bool, 
 		return false, err
 	}
 	t.View(func() {
-		if !c.left.IsZero() && time.Since(c.left) > answerGrace && c.tool.frame.Page().Loaded() {
+		if c.arrive(); !c.left.IsZero() && time.Since(c.left) > answerGrace && c.tool.frame.Page().Loaded() {
 			c.end(evidence.Interrupted, nil, "")
 		}
 		over, err = !c.pending(), c.err
@@ -241,6 +265,11 @@ func (c *Call) Cancel(ctx context.Context) error {
 	}
 	if c.tool.inPage {
 		c.evaluate("", nil)
+		c.tools.Change(func() {
+			if c.sent && c.left.IsZero() {
+				c.end(evidence.Cancelled, nil, "")
+			}
+		})
 	} else if _, err := browser.Call(ctx, c.tool.frame.Session(), protocol.CancelInvocation, protocol.CancelInvocationParams{InvocationID: c.id}); err != nil {
 		if _, tooLate := browser.Refusal(err); !tooLate {
 			return err

@@ -24,12 +24,13 @@ var surveyScript string
 // survey is survey.js's answer. The protocol's WebMCP domain answers even with
 // the feature off, so only the page can say whether there is any support.
 type survey struct {
-	API                              string
+	API, Refusal                     string
 	Secure, Forbidden, SharedCluster bool
 	Tools                            []struct {
-		Name, Description string
-		InputSchema       json.RawMessage
-		Annotations       struct{ ReadOnlyHint, ConsequentialHint, UntrustedContentHint bool }
+		Name, Description       string
+		InputSchema             json.RawMessage
+		Declarative, AutoSubmit bool
+		Annotations             struct{ ReadOnlyHint, ConsequentialHint, UntrustedContentHint bool }
 	}
 }
 
@@ -82,6 +83,7 @@ func (t *Tools) polyfilled(frame *browser.Frame, found survey) (tools []*Tool) {
 			tool := &Tool{frame: frame, inPage: true, Tool: evidence.Tool{
 				Name: listed.Name, Description: listed.Description, InputSchema: listed.InputSchema, Origin: origin, Page: frame.Address(),
 				ReadOnly: hints.ReadOnlyHint, Consequential: hints.ConsequentialHint, Untrusted: hints.UntrustedContentHint,
+				Declarative: listed.Declarative, AutoSubmit: listed.AutoSubmit,
 			}}
 			t.remember(tool.Tool)
 			tools = append(tools, tool)
@@ -187,6 +189,8 @@ func (t *Tools) Obstacles(ctx context.Context) (found []string) {
 			found = append(found, "the page's Permissions-Policy header forbids tools")
 		case s.SharedCluster && s.API == "native":
 			found = append(found, "the page is not origin-keyed (Origin-Agent-Cluster: ?0), so registering a tool throws")
+		case s.Refusal != "":
+			found = append(found, "the polyfill would not list the tools: "+s.Refusal)
 		}
 	}
 	if script := p.SearchScripts(ctx, removedAPIs); script != "" {

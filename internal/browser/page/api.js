@@ -123,7 +123,7 @@ const api = {
   /** Lists the dialogs that are open and the forms that a tool has filled in. One that submits itself asks nobody. */
   prompts() {
     pinned = [];
-    const all = allElements(), filled = CSS.supports('selector(:tool-form-active)') ? ':tool-form-active:not([toolautosubmit])' : ':not(*)';
+    const all = allElements(), filled = ':is(:tool-form-active, form[data-journeyproof-filled]):not([toolautosubmit])';
     return all.filter((e) => (hasRole(e, 'dialog') || e.matches(filled)) && isShown(e)).map((holder) => {
       const form = holder.matches(filled);
       const inside = all.filter((e) => (lineage(e).includes(holder) || ('form' in e && e.form === holder)) && isShown(e));
