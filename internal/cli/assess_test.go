@@ -112,10 +112,11 @@ func TestEachDefectStopsTheTreeAtItsQuestion(t *testing.T) {
 		t.Run(defect.Name, func(t *testing.T) {
 			d := newShopDesk(t, defect.Name)
 			command, code := "assess "+d.url+" /products/blue-kettle --lab 0 --out out", 0
-			if defect.Question == 4 {
+			switch defect.Question {
+			case 4:
 				d.run(0, "", "Put mugs in the cart")
 				command += " --evidence journeys"
-			} else if defect.Question == 6 {
+			case 6:
 				d.run(1, "--timeout 2s", "The response to an order is lost")
 				command, code = command+" --evidence journeys", 1
 			}
@@ -163,7 +164,7 @@ func TestAssessTreatsTheSiteAndTheUserWithCare(t *testing.T) {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
-		io.WriteString(w, `<!doctype html><p>`+password+`</p><script type="application/ld+json">
+		_, _ = io.WriteString(w, `<!doctype html><p>`+password+`</p><script type="application/ld+json">
 			{"@type":"Product","name":"<img src=x onerror=alert(1)>\u001b[2J","offers":{"price":"1"}}</script>`)
 	}))
 	defer server.Close()

@@ -41,7 +41,7 @@ func serve(t *testing.T, files map[string]string) *website {
 		if target, moved := strings.CutPrefix(body, "-> "); moved {
 			http.Redirect(w, r, target, http.StatusFound)
 		} else if ok {
-			io.WriteString(w, strings.ReplaceAll(body, "ORIGIN", "http://"+r.Host))
+			_, _ = io.WriteString(w, strings.ReplaceAll(body, "ORIGIN", "http://"+r.Host))
 		} else {
 			http.NotFound(w, r)
 		}

@@ -75,9 +75,10 @@ func (g *gatherer) fetchAll(ctx context.Context, lists ...[]wanted) []evidence.R
 }
 
 func (g *gatherer) fetchResource(ctx context.Context, w wanted, request fetch.Request) evidence.Resource {
-	if w.kind == evidence.RobotsFile {
+	switch w.kind {
+	case evidence.RobotsFile:
 		request.MaxBytes = robots.MaxBytes
-	} else if w.kind == evidence.ProductQuery {
+	case evidence.ProductQuery:
 		request.MaxBytes = 2 << 20
 	}
 	record, response, _ := g.exchange(ctx, request)

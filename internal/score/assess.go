@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/journeyproof/journeyproof/internal/evidence"
+	"github.com/journeyproof/journeyproof/internal/score/checklist"
 	"github.com/journeyproof/journeyproof/internal/score/method"
 	"github.com/journeyproof/journeyproof/internal/score/review"
 	"github.com/journeyproof/journeyproof/internal/webpage"
@@ -42,8 +43,8 @@ func Assess(in Input, now time.Time) *Assessment {
 	g, actions := newGrading(s, in.Review, now), s.actions(j.tools())
 	a := &Assessment{
 		Format: evidence.Format, Kind: evidence.KindAssessment, URL: s.URL, GatheredAt: s.GatheredAt, AssessedAt: now.UTC(),
-		Methodology: Methodology{method.Version, method.RulesVersion}, Checklist: s.checklist(),
-		Tasks: distinct(in.Tasks), Sample: s.sample(), Evidence: j.sources, Questions: g.questions, Statements: g.statements(),
+		Methodology: Methodology{method.Version, method.RulesVersion},
+		Tasks:       distinct(in.Tasks), Sample: s.sample(), Evidence: j.sources, Questions: g.questions, Statements: g.statements(),
 	}
 	if len(a.Tasks) == 0 {
 		a.Tasks = j.goals()
@@ -59,7 +60,10 @@ func Assess(in Input, now time.Time) *Assessment {
 	a.Critical = distinct(a.Critical)
 	a.Decision = s.decide(actions, j, now)
 	a.Integrations = s.integrations(actions, j, g, criteria["seo.structured_data"].Finding)
-	a.Fixes, a.Limitations = a.fixes(), s.limitations(j)
+	a.Limitations = s.limitations(j)
+	// The checklist parses the pages again. It comes last, when ours can be freed.
+	a.Checklist = checklist.Check(s.forChecklist())
+	a.Fixes = a.fixes()
 	return a
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/journeyproof/journeyproof/internal/score/checklist"
 )
 
-func (s *site) checklist() checklist.Result {
+func (s *site) forChecklist() checklist.Site {
 	input := checklist.Site{
 		Sitemap: fact(s.sitemaps.valid > 0 && len(s.sitemaps.faults) == 0, s.sitemaps.gaps, append(s.sitemaps.faults, "no sitemap was found")),
 		APIDocs: fact(len(s.openapi.hits) > 0, s.openapi.gaps, lines{"no OpenAPI document was found"}),
@@ -22,7 +22,7 @@ func (s *site) checklist() checklist.Result {
 		}
 		input.Pages = append(input.Pages, page)
 	}
-	return checklist.Check(input)
+	return input
 }
 
 func fact(holds bool, gaps, faults lines) checklist.Fact {

@@ -47,14 +47,13 @@ func soundSite() *evidence.Site {
 	return s
 }
 
-func addPage(s *evidence.Site, path string, via evidence.Via, body string) *evidence.Page {
+func addPage(s *evidence.Site, path string, via evidence.Via, body string) {
 	source := `<!doctype html><title>Mugs</title><meta name="viewport" content="width=device-width">` + body
 	text := webpage.Parse(source, origin).Words()
 	s.Pages = append(s.Pages, evidence.Page{
 		Via: via, Exchange: evidence.Exchange{URL: origin + path, FinalURL: origin + path, Status: 200, Body: source},
 		Rendering: &evidence.Rendering{HTML: source, Text: text, OwnText: text, WebMCP: true},
 	})
-	return &s.Pages[len(s.Pages)-1]
 }
 
 func resource(s *evidence.Site, kind evidence.ResourceKind) *evidence.Resource {
@@ -283,4 +282,16 @@ func TestOwnerStatementsChangeNothing(t *testing.T) {
 	if string(plain.claims()) != string(appealed.claims()) || len(appealed.About("agent.discovery")) != 1 {
 		t.Errorf("got %s", appealed.claims())
 	}
+}
+
+func FuzzAssess(f *testing.F) {
+	f.Add(mugMarkup+"<p>From $1.299,00 or 5 €; 30-day returns<table><tr><th>Size<td>2 l", "googlebot: none", `</a>; rel=canonical`)
+	f.Fuzz(func(t *testing.T, body, directives, link string) {
+		site := soundSite()
+		addPage(site, "/fuzzed", evidence.ViaUser, body)
+		site.Pages[2].Headers = map[string]string{"x-robots-tag": directives, "link": link}
+		if first, second := Assess(Input{Site: site}, today), Assess(Input{Site: site}, today); string(first.claims()) != string(second.claims()) {
+			t.Error("the same records gave two results")
+		}
+	})
 }

@@ -46,14 +46,22 @@ func FromMinorUnits(minor, code string) string {
 // ParseWritten reads a number as people write it: 1,299.00, 1.299,00 or 1 299.
 // A lone separator before exactly three digits groups thousands.
 func ParseWritten(text string) (string, bool) {
-	text = strings.NewReplacer(" ", "", "\u00a0", "", "\u202f", "", "'", "", "’", "").Replace(text)
-	ungroup := strings.NewReplacer(",", "", ".", "").Replace
+	text = without(text, " \u00a0\u202f'’")
 	last := strings.LastIndexAny(text, ".,")
 	mixed := strings.Contains(text, ".") && strings.Contains(text, ",")
 	if last < 0 || len(text)-last == 4 && !mixed && text[:last] != "0" {
-		return ParseAmount(ungroup(text))
+		return ParseAmount(without(text, ".,"))
 	}
-	return ParseAmount(ungroup(text[:last]) + "." + text[last+1:])
+	return ParseAmount(without(text[:last], ".,") + "." + text[last+1:])
+}
+
+func without(text, characters string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(characters, r) {
+			return -1
+		}
+		return r
+	}, text)
 }
 
 // SplitMoney reads "15.00 USD", in either order and with a decimal comma.

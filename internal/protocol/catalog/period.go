@@ -10,7 +10,9 @@ type Period struct{ Start, End time.Time }
 
 // ParsePeriod reads a year, month, day or moment. One with no zone is taken as UTC.
 func ParsePeriod(text string) (Period, bool) {
-	text = strings.TrimSpace(text)
+	if text = strings.TrimSpace(text); text == "" {
+		return Period{}, false
+	}
 	for _, date := range []struct {
 		layout              string
 		years, months, days int

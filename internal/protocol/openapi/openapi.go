@@ -33,7 +33,7 @@ type Operation struct {
 }
 
 // Writes reports whether HTTP lets the operation change state.
-func (o Operation) Writes() bool { return o.Method != "GET" && o.Method != "HEAD" }
+func (o Operation) Writes() bool { return !slices.Contains([]string{"GET", "HEAD"}, o.Method) }
 
 // Parse fails unless the body declares its version and has paths.
 func Parse(body []byte) (Document, error) {

@@ -114,22 +114,19 @@ func (r *Review) tidy() {
 // Validate checks the review's form. Whether its quotations are true is for Pages.Find.
 func (r *Review) Validate() error {
 	var problems diag.List
-	fail := func(pos diag.Pos, format string, args ...any) *diag.Error {
-		problems = append(problems, diag.At(pos, format, args...))
-		return problems[len(problems)-1]
-	}
+	fail := func(problem *diag.Error) { problems = append(problems, problem) }
 	graded := false
 	check := func(grades map[string]Grade, known []string, states func(id string) []string) {
 		for _, id := range slices.Sorted(maps.Keys(grades)) {
 			grade := grades[id]
 			switch {
 			case !slices.Contains(known, id):
-				fail(grade.Pos, "unknown id %q", id).WithHint("%s", diag.Suggest(id, known))
+				fail(diag.At(grade.Pos, "unknown id %q", id).WithHint("%s", diag.Suggest(id, known)))
 			case grade.State == "" || grade.State == method.Unknown:
 			case !slices.Contains(states(id), string(grade.State)):
-				fail(grade.Pos, "a review cannot grade %s as %q", id, grade.State).WithHint("%s", diag.Suggest(string(grade.State), states(id)))
+				fail(diag.At(grade.Pos, "a review cannot grade %s as %q", id, grade.State).WithHint("%s", diag.Suggest(string(grade.State), states(id))))
 			case strings.TrimSpace(grade.Reason) == "" || len(grade.Quotes) == 0:
-				fail(grade.Pos, "%s is graded, so it needs a reason and at least one quotation", id)
+				fail(diag.At(grade.Pos, "%s is graded, so it needs a reason and at least one quotation", id))
 			default:
 				graded = true
 			}
@@ -143,17 +140,17 @@ func (r *Review) Validate() error {
 	})
 	check(r.Integrations, method.Integrations, func(string) []string { return []string{"not_applicable"} })
 	if graded && strings.TrimSpace(r.Grader) == "" {
-		fail(r.Pos, "grades need a grader").WithHint("write grader: NAME")
+		fail(diag.At(r.Pos, "grades need a grader").WithHint("write grader: NAME"))
 	}
 	if graded && r.Labelled != ByModel && r.Labelled != ByHuman {
-		fail(r.Pos, "labelled is %q, and must say what the grader is", r.Labelled).WithHint("write labelled: human, or labelled: model")
+		fail(diag.At(r.Pos, "labelled is %q, and must say what the grader is", r.Labelled).WithHint("write labelled: human, or labelled: model"))
 	}
 	if _, dated := r.Date.Time(); graded && !dated {
-		fail(r.Pos, "the review's date is %q, not a date such as 2027-01-31", r.Date)
+		fail(diag.At(r.Pos, "the review's date is %q, not a date such as 2027-01-31", r.Date))
 	}
 	for _, question := range r.Questions {
 		if strings.TrimSpace(question.Question) == "" {
-			fail(r.Pos, "the answer %q has no question", diag.Clip(question.Answer.Text, 40))
+			fail(diag.At(r.Pos, "the answer %q has no question", diag.Clip(question.Answer.Text, 40)))
 		}
 	}
 	subjects := slices.Concat(method.IDs(), method.Integrations, []string{"checklist"})
@@ -162,10 +159,10 @@ func (r *Review) Validate() error {
 	}
 	for _, statement := range slices.Concat(r.Declarations, r.Appeals) {
 		if !slices.Contains(subjects, statement.About) {
-			fail(statement.Pos, "%q is not a criterion, question or integration", statement.About).WithHint("%s", diag.Suggest(statement.About, subjects))
+			fail(diag.At(statement.Pos, "%q is not a criterion, question or integration", statement.About).WithHint("%s", diag.Suggest(statement.About, subjects)))
 		}
 		if _, dated := statement.Date.Time(); !dated {
-			fail(statement.Pos, "%q is not a date such as 2027-01-31", statement.Date)
+			fail(diag.At(statement.Pos, "%q is not a date such as 2027-01-31", statement.Date))
 		}
 	}
 	return problems.Err()
