@@ -44,7 +44,7 @@ func parseLines(name, text string) (lines []line, skipped []string, err error) {
 			continue
 		}
 		found := readHeader(cells)
-		if strings.HasPrefix(cells[0], "#") && (cells[0] != "#" || !found.named) {
+		if isComment(cells[0]) && (cells[0] != "#" || !found.named) {
 			continue
 		}
 		l := header.read(cells)
@@ -69,9 +69,14 @@ func parseLines(name, text string) (lines []line, skipped []string, err error) {
 	return lines, skipped, problems.Err()
 }
 
+// isComment leaves out a spreadsheet's error values, which stand where a rank or host was.
+func isComment(cell string) bool {
+	return strings.HasPrefix(cell, "#") && !slices.Contains([]string{"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#ERROR!"}, cell)
+}
+
 // looksMeant tells a mistyped first entry, which must not be dropped, from a title.
 func looksMeant(cells []string) bool {
-	return strings.ContainsAny(cells[0], ".@") && !strings.Contains(cells[0], " ")
+	return strings.ContainsAny(cells[0], ".@#") && !strings.Contains(cells[0], " ")
 }
 
 // splitCells splits at any usual separator outside quotes, or else between a rank and a host.

@@ -161,6 +161,14 @@ func ReadExclusions(name string) (Exclusions, []string, error) {
 		return nil, nil, err
 	}
 	lines, skipped, err := parseLines(name, strings.ReplaceAll(text, "*.", ""))
+	for _, title := range skipped { // a host that was missed here would be visited
+		if slices.ContainsFunc(strings.Fields(title), func(word string) bool {
+			host, ok := NormalHost(word)
+			return ok && strings.Contains(host, ".")
+		}) {
+			return nil, nil, diag.At(diag.Pos{File: name}, "%q mixes a host with other words", diag.Clip(title, 80)).WithHint("put each host on its own line, and start a remark with #")
+		}
+	}
 	excluded := Exclusions{}
 	for _, l := range lines {
 		excluded[l.host] = true

@@ -68,6 +68,7 @@ func TestBadListsNameTheLine(t *testing.T) {
 		"":                         "l: the list has no hosts",
 		"1,a.test\n1,b.test":       "l:2: rank 1 is also on line 1",
 		"1,a.test\n3,b.test":       "l:2: rank 3 follows rank 1",
+		"#N/A,a.test\n2,b.test":    "l:2: some lines have a rank",
 		"0,a.test":                 "l:1: ranks start at 1",
 		"1,a.test\nb.test":         "l:2: some lines have a rank",
 		"a.test\nb test":           `l:2: no host in "b test"`,
@@ -104,6 +105,12 @@ func TestExclusions(t *testing.T) {
 		if excluded.Covers(host) != want {
 			t.Errorf("%s: want %v", host, want)
 		}
+	}
+}
+
+func TestAnExclusionIsNeverTakenForATitle(t *testing.T) {
+	if _, _, err := ReadExclusions(saved(t, "x", "a.test asked by phone\nb.test\n")); err == nil {
+		t.Error("a.test was dropped")
 	}
 }
 
