@@ -176,14 +176,21 @@ func (c *Client) exchange(ctx context.Context, request Request, target *url.URL)
 	if !request.NoRedirects && isRedirect(response.Status, response.Header) {
 		return response, nil
 	}
-	var body bytes.Buffer
-	body.Grow(min(max(int(incoming.ContentLength), 0), limit) + bytes.MinRead)
-	_, err = io.Copy(&body, incoming.Body)
-	response.Body, response.Truncated = body.Bytes(), errors.Is(err, errTooLarge)
-	if err != nil && !response.Truncated {
+	response.Body, err = readBody(incoming, limit)
+	if response.Truncated = errors.Is(err, errTooLarge); err != nil && !response.Truncated {
 		return nil, err
 	}
 	return response, nil
+}
+
+// readBody leaves no spare capacity, because a scan holds many bodies at once.
+func readBody(response *http.Response, limit int) ([]byte, error) {
+	if response.ContentLength < 0 {
+		return io.ReadAll(response.Body)
+	}
+	body := bytes.NewBuffer(make([]byte, 0, min(response.ContentLength, int64(limit))+bytes.MinRead))
+	_, err := body.ReadFrom(response.Body)
+	return body.Bytes(), err
 }
 
 // HTTPClient serves libraries that need one. It has the same guard and caps, with

@@ -179,9 +179,9 @@ func liveUpdates(p *page, t *tally) {
 	}
 }
 
-// isErrorMessage leaves out a wrapper that is merely styled for an error.
+// isErrorMessage leaves out a wrapper that is merely styled for an error, and a link to a page about errors.
 func isErrorMessage(e *element) bool {
-	return (e.is|e.holds)&(field|button|heading|form) == 0 && e.holds&likeError == 0 && e.Tag != "body" && e.Tag != "html"
+	return (e.is|e.holds)&(field|button|heading|form) == 0 && e.holds&likeError == 0 && !e.at(link|nav|verbatim) && e.Tag != "body" && e.Tag != "html"
 }
 
 func errorAlerts(p *page, t *tally) {

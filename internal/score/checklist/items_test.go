@@ -49,7 +49,7 @@ var examples = map[string][]string{
 		`<div class=tabs><button>a</button></div>`, `<b role=tab>a</b><p role=tabpanel>`, `<p role=tablist><b role=tab>a</b>`},
 	"aria.busy":            {script + `<div aria-busy=true><i class=spinner></i></div>`, script + `<i class=spinner></i>`},
 	"aria.live":            {script + `<div class=toast role=status></div>`, script + `<div class=toast></div>`},
-	"aria.alerts":          {`<p class=error role=alert>Wrong`, `<p class=form-error>Wrong`},
+	"aria.alerts":          {`<a class=nav-errors href=/e>Errors</a><p class=error role=alert>Wrong`, `<p class=form-error>Wrong`},
 	"aria.native-first":    {`<ul role=list></ul><form role=search></form>`, `<nav role=navigation></nav>`, `<div role=button>a</div>`},
 	"aria.hidden-controls": {`<button aria-hidden=true tabindex=-1>a</button>`, `<p aria-hidden=true><a href=/>a</a>`},
 
