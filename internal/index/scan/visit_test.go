@@ -19,7 +19,7 @@ import (
 
 func misbehave(w http.ResponseWriter, r *http.Request) {
 	write := func(text string) error { _, err := io.WriteString(w, text); return err }
-	name, _, _ := strings.Cut(r.Host, ".")
+	name, _, _ := strings.Cut(strings.TrimPrefix(r.Host, "plain"), ".")
 	redirect := func(to string) { http.Redirect(w, r, to, http.StatusFound) }
 	http.SetCookie(w, &http.Cookie{Name: "seen", Value: "1"})
 	switch name + r.URL.Path {
@@ -157,13 +157,22 @@ func TestEachKindOfHostGetsItsState(t *testing.T) {
 	}
 }
 
-func TestSlowHosts(t *testing.T) {
+// patience leaves a loaded machine time for the requests that do get an answer.
+const patience = 4 * time.Second
+
+func TestSlowHostsMeetTheRequestLimit(t *testing.T) {
 	t.Parallel()
-	f := newFarm(t, misbehave)
-	expect(t, f, map[string]string{
-		"slow": "unreachable timeout timeout", "dripping": "unreachable timeout timeout", "robotsslow": "robots_failed timeout timeout",
-	}, func(o *Options) { o.Fetch.Timeout = 1500 * time.Millisecond })
-	expect(t, f, map[string]string{"slow": "unreachable timeout"}, func(o *Options) { o.Fetch.Timeout, o.VisitTimeout = time.Hour, 500*time.Millisecond })
+	expect(t, newFarm(t, misbehave), map[string]string{
+		"plainslow":       "unreachable timeout connection_refused",
+		"plaindripping":   "unreachable timeout connection_refused",
+		"plainrobotsslow": "robots_failed timeout connection_refused",
+	}, func(o *Options) { o.Fetch.Timeout = patience })
+}
+
+func TestSlowHostsMeetTheVisitLimit(t *testing.T) {
+	t.Parallel()
+	expect(t, newFarm(t, misbehave), map[string]string{"slow": "unreachable timeout", "robotsslow": "robots_failed timeout"},
+		func(o *Options) { o.Fetch.Timeout, o.VisitTimeout = time.Hour, patience })
 }
 
 func TestVisitsThatConvergeTakeTurns(t *testing.T) {
