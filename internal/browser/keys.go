@@ -67,11 +67,14 @@ func keyNamed(name string) (key, bool) {
 
 // chord reads "Enter" or "Control+A".
 func chord(text string) (keys []key, err error) {
-	for rest := text; rest != "" || keys == nil; {
-		name := rest
-		rest = ""
-		if i := strings.Index(name[min(1, len(name)):], "+"); i >= 0 {
-			name, rest = strings.TrimSpace(name[:i+1]), strings.TrimSpace(name[i+2:])
+	for more, rest := true, text; more; {
+		// The first character is a key even if it is a plus.
+		first := min(1, len(rest))
+		name := rest[:first]
+		var tail string
+		tail, rest, more = strings.Cut(rest[first:], "+")
+		if name += tail; utf8.RuneCountInString(text) > 1 {
+			name, rest = strings.TrimSpace(name), strings.TrimSpace(rest)
 		}
 		k, ok := keyNamed(name)
 		if !ok {
@@ -80,12 +83,6 @@ func chord(text string) (keys []key, err error) {
 		keys = append(keys, k)
 	}
 	return keys, nil
-}
-
-// CheckKey returns an error if Press would not know the key.
-func CheckKey(text string) error {
-	_, err := chord(text)
-	return err
 }
 
 // Press presses a key or chord in whatever has the focus.

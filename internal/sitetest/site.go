@@ -35,15 +35,17 @@ const later = (milliseconds) => new Promise((resolve) => setTimeout(resolve, mil
 // lists them and DELETE /notes clears them. /say, /stream and /socket send back
 // ?text= in a response, an endless stream and a WebSocket. /hang never answers.
 //
-// In a file, {{other}} is a second site's origin, {{blocked}} a third's, and {{who}} the
+// In a file, {{site}}, {{second}}, {{other}} and {{blocked}} are the origins, and {{who}} the
 // cookie "who". A line <!-- Name: value --> at its top is a response header.
 type Site struct {
-	// URL is the site's origin. Other and Blocked serve the same under another host name.
-	URL, Other, Blocked string
+	// URL is the site's origin. The others serve the same: Second as another
+	// deployment, Other under another host name, and Blocked for nobody.
+	URL, Second, Other, Blocked string
 
-	files map[string]string
-	mu    sync.Mutex
-	notes map[string][]note
+	files   map[string]string
+	servers []*httptest.Server
+	mu      sync.Mutex
+	notes   map[string][]note
 	// strays are the requests that reached Blocked, or reached Other with the Space header.
 	strays []string
 	hits   map[string]int
@@ -66,16 +68,22 @@ func Serve(t testing.TB, files map[string]string) *Site {
 			s.mu.Unlock()
 			s.serve(w, r)
 		}))
-		t.Cleanup(func() {
-			server.CloseClientConnections()
-			server.Close()
-		})
+		s.servers = append(s.servers, server)
 		return server.URL
 	}
 	s.URL = start(func(*http.Request) bool { return false })
+	s.Second = start(func(*http.Request) bool { return false })
 	s.Other = strings.Replace(start(func(r *http.Request) bool { return r.Header.Get("Space") != "" }), "127.0.0.1", "localhost", 1)
 	s.Blocked = start(func(*http.Request) bool { return true })
+	t.Cleanup(s.Stop)
 	return s
+}
+
+// Stop ends the site abruptly.
+func (s *Site) Stop() {
+	for _, server := range s.servers {
+		_ = server.Config.Close()
+	}
 }
 
 // Strays lists the requests that went where they must not, or carried what they must not.
@@ -94,7 +102,7 @@ func (s *Site) Hits(request string) int {
 
 // Fill replaces the site's placeholders in a text.
 func (s *Site) Fill(text string) string {
-	return strings.NewReplacer("{{site}}", s.URL, "{{address}}", strings.TrimPrefix(s.URL, "http://"), "{{other}}", s.Other, "{{blocked}}", s.Blocked).Replace(text)
+	return strings.NewReplacer("{{site}}", s.URL, "{{address}}", strings.TrimPrefix(s.URL, "http://"), "{{second}}", s.Second, "{{other}}", s.Other, "{{blocked}}", s.Blocked).Replace(text)
 }
 
 func (s *Site) serve(w http.ResponseWriter, r *http.Request) {

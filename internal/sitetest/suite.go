@@ -40,6 +40,8 @@ const notesOracle = `oracles:
 // "# unsupported: TEXT", where TEXT is part of what must be reported.
 type Suite struct {
 	*Site
+	// Dir is the project's folder.
+	Dir string
 	// Plan and Options may be changed before Run.
 	Plan    plan.Options
 	Options run.Options
@@ -80,6 +82,7 @@ func Parse(t testing.TB, text string) *Suite {
 		archive.Files[i].Data = []byte(s.Fill(string(file.Data)))
 	}
 	check(t, txtar.Write(archive, dir))
+	s.Dir = dir
 	for i, line := range strings.Split(string(archive.Comment), "\n") {
 		if found := expectationLine.FindStringSubmatch(line); found != nil {
 			s.expected[i+2] = expectation{found[1], s.Fill(found[2])}

@@ -100,6 +100,12 @@ func (t *Trial) logIn(ctx context.Context, v *visitor) error {
 	if err != nil {
 		return nil //nolint:nilerr // the login holds; it only cannot be copied
 	}
+	for _, cookie := range stored.Cookies {
+		// Other cookies may hold ordinary words, which redaction would take out of the evidence.
+		if cookie.HTTPOnly {
+			t.shared.Vault.Add(cookie.Value)
+		}
+	}
 	if v.keep(stored); whole && !tried && t.reusable(t.shared.Environment.Identities[v.name], login) {
 		t.shared.sessions.put(key, &session{stored, v.Page().URL()})
 	}

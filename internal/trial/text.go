@@ -5,10 +5,9 @@ import (
 	"html"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -24,47 +23,48 @@ func fold(text string) string {
 
 // shows reports whether a text includes a phrase, and not as part of a longer number.
 func shows(text, phrase string) bool {
-	text, phrase = fold(text), fold(phrase)
-	first, _ := utf8.DecodeRuneInString(phrase)
-	last, _ := utf8.DecodeLastRuneInString(phrase)
-	for from := 0; from <= len(text); from++ {
-		i := strings.Index(text[from:], phrase)
-		if i < 0 {
-			break
-		}
-		from += i
-		before, _ := utf8.DecodeLastRuneInString(text[:from])
-		after, _ := utf8.DecodeRuneInString(text[from+len(phrase):])
-		if continues := unicode.IsDigit(first) && unicode.IsDigit(before) || unicode.IsDigit(last) && unicode.IsDigit(after); !continues {
-			return true
-		}
+	phrase = fold(phrase)
+	pattern := regexp.QuoteMeta(phrase)
+	if strings.TrimLeft(phrase, digits) != phrase {
+		pattern = `(^[.,]?|[^0-9.,]|[^0-9][.,])` + pattern
 	}
-	return false
+	if strings.TrimRight(phrase, digits) != phrase {
+		pattern += `($|[^0-9])`
+	}
+	found, _ := regexp.MatchString(pattern, fold(text))
+	return found
 }
 
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(\\u[0-9a-fA-F]{4}|\\["\\/nrt])+|(%[0-9a-fA-F]{2})+`)
+const digits = "0123456789"
+
+var unescapers = sync.OnceValue(func() []func(string) string {
+	inJSON, inURL := regexp.MustCompile(`(\\u[0-9a-fA-F]{4}|\\["\\/nrt])+`), regexp.MustCompile(`(%[0-9a-fA-F]{2})+`)
+	fromJSON := func(content string) string {
+		return inJSON.ReplaceAllStringFunc(content, func(escaped string) (plain string) {
+			_ = json.Unmarshal([]byte(`"`+escaped+`"`), &plain)
+			return plain
+		})
+	}
+	fromURL := func(content string) string {
+		return inURL.ReplaceAllStringFunc(content, func(escaped string) string {
+			plain, _ := url.PathUnescape(escaped)
+			return plain
+		})
+	}
+	fromForm := func(content string) string { return fromURL(strings.ReplaceAll(content, "+", " ")) }
+	return []func(string) string{fromJSON, html.UnescapeString, fromURL, fromForm}
 })
 
 // carries reports whether content includes a text, plainly or escaped for JSON,
 // HTML or a URL. JSON within JSON or an attribute is escaped twice.
-func carries(content, text string) bool {
-	for range 3 {
-		if strings.Contains(content, text) || strings.Contains(content, url.QueryEscape(text)) {
-			return true
-		}
-		plainer := escapes().ReplaceAllStringFunc(html.UnescapeString(content), func(escaped string) (plain string) {
-			if escaped[0] == '%' {
-				plain, _ = url.PathUnescape(escaped)
-			} else {
-				_ = json.Unmarshal([]byte(`"`+escaped+`"`), &plain)
-			}
-			return plain
-		})
-		if len(plainer) == len(content) {
-			break
-		}
-		content = plainer
+func carries(content, text string) bool { return carriesWithin(content, text, 2) }
+
+func carriesWithin(content, text string, layers int) bool {
+	if strings.Contains(content, text) {
+		return true
 	}
-	return false
+	return layers > 0 && slices.ContainsFunc(unescapers(), func(unescape func(string) string) bool {
+		plainer := unescape(content)
+		return plainer != content && carriesWithin(plainer, text, layers-1)
+	})
 }
