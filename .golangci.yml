@@ -24,6 +24,7 @@ linters:
             - "**/internal/state/**"
             - "**/internal/judge/**"
             - "**/internal/gate/**"
+            - "**/internal/probe/**"
             - "**/internal/history/**"
             - "**/internal/stats/**"
             - "**/internal/score/**"

@@ -25,4 +25,9 @@ routes:
   place-order: POST /api/orders
   book-slot: POST /api/bookings
 
+# For `journeyproof probe`: checkout needs a cart, and cancel_order an order.
+probe:
+  identity: alice
+  fixtures: [kettles-in-cart, teapot-ordered]
+
 clients: [chromium, chromium-no-webmcp]

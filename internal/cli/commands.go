@@ -7,6 +7,7 @@ func (a *App) commands() []*cobra.Command {
 		// Running journeys.
 		a.demoCommand(),
 		a.runCommand(),
+		a.probeCommand(),
 		a.doctorCommand(),
 
 		// Writing journeys.

@@ -9,6 +9,8 @@ import (
 	"github.com/journeyproof/journeyproof/internal/bundle"
 	"github.com/journeyproof/journeyproof/internal/diag"
 	"github.com/journeyproof/journeyproof/internal/gather"
+	"github.com/journeyproof/journeyproof/internal/probe"
+	"github.com/journeyproof/journeyproof/internal/run"
 	"github.com/journeyproof/journeyproof/internal/shop"
 )
 
@@ -25,6 +27,7 @@ func (a *App) listDefects() error {
 // showDefects runs only the command and the journeys that catch the named defects.
 func (a *App) showDefects(ctx context.Context, names []string, address string, flags runFlags) error {
 	var first shop.Defect
+	var tools []string
 	for i, name := range names {
 		defect, err := shop.Find(name)
 		if err != nil {
@@ -38,7 +41,15 @@ func (a *App) showDefects(ctx context.Context, names []string, address string, f
 				WithHint("show them one at a time, or name the journeys to run: journeyproof demo features --defect …")
 		}
 		flags.plan.Only = append(flags.plan.Only, defect.Journeys...)
+		tools = append(tools, defect.Tool)
 		a.progressf("Defect %s: %s\n", defect.Name, defect.Does)
+	}
+	if first.Command == shop.Probe {
+		options := run.ProbeOptions{
+			Setting: flags.run.Setting, URL: address, Selection: probe.Selection{Only: tools},
+			MaxProbes: probe.DefaultPerTool, Workers: flags.run.Workers, Out: flags.run.Out,
+		}
+		return a.probe(ctx, probeFlags{ProbeOptions: options, project: flags.plan.Project, environment: flags.environment, sign: flags.sign})
 	}
 	if first.Command == shop.Assess {
 		return a.assessDemo(ctx, address, flags)

@@ -13,7 +13,9 @@ import (
 
 	"github.com/journeyproof/journeyproof/internal/bundle"
 	"github.com/journeyproof/journeyproof/internal/diag"
+	"github.com/journeyproof/journeyproof/internal/evidence"
 	"github.com/journeyproof/journeyproof/internal/judge"
+	"github.com/journeyproof/journeyproof/internal/probe"
 	"github.com/journeyproof/journeyproof/internal/report"
 )
 
@@ -92,38 +94,50 @@ func (f reportFlags) choose(asJSON bool) (report.Format, error) {
 }
 
 func (a *App) render(dir string, format report.Format, flags reportFlags) error {
-	run, err := openRun(dir)
+	run, err := openBundle(dir)
 	if err != nil {
 		return err
 	}
 	defer run.Source.Close()
+	run.Whole, run.Now = flags.all, a.Now()
+	write, err := rendererOf(run, format)
+	if err != nil {
+		return err
+	}
 	if run.Unsealed {
 		a.progressf("note: %s is not sealed: its run did not finish, and it cannot be verified\n", dir)
 	}
-	run.Whole, run.Now = flags.all, a.Now()
 	if flags.out == "" {
-		return format.Write(run, a.Stdout)
+		return write(a.Stdout)
 	}
-	return replaceFile(flags.out, func(w io.Writer) error { return format.Write(run, w) })
+	return replaceFile(flags.out, write)
 }
 
-// openRun judges a bundle from its records. One that has a seal must match it.
-func openRun(dir string) (run report.Run, err error) {
+// openBundle opens a bundle for a report. One that has a seal must match it.
+func openBundle(dir string) (run report.Run, err error) {
 	if run.Source, err = bundle.Open(dir); err != nil {
 		return run, err
 	}
 	if run.Unsealed = !run.Source.Has(bundle.ManifestFile) && !run.Source.Has(bundle.SignatureFile); !run.Unsealed {
 		_ = run.Source.Close()
 		var seal bundle.Seal
-		if run.Source, seal, err = bundle.OpenSealed(dir); err != nil {
-			return run, err
-		}
+		run.Source, seal, err = bundle.OpenSealed(dir)
 		run.Signer = bundle.KeyID(seal.Signer)
 	}
-	if run.Summary, err = judge.Bundle(run.Source); err != nil {
-		_ = run.Source.Close()
-	}
 	return run, err
+}
+
+// rendererOf judges a bundle from its records, and returns what writes the result.
+func rendererOf(run report.Run, format report.Format) (write func(io.Writer) error, err error) {
+	if run.Source.Run.Kind == evidence.KindProbe {
+		summary, err := probe.Bundle(run.Source)
+		if err != nil {
+			return nil, err
+		}
+		return report.Probe{Summary: summary, Bundle: run.Source.Dir}.Format(format.Name)
+	}
+	run.Summary, err = judge.Bundle(run.Source)
+	return func(w io.Writer) error { return format.Write(run, w) }, err
 }
 
 // isInside reports whether a file, which need not exist, is in dir or below it.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -50,11 +51,10 @@ func (f *runFlags) addTo(command *cobra.Command) {
 
 func (f *runFlags) check() error {
 	choices := []run.Screenshots{run.NoScreenshots, run.FailuresOnly, run.SampleAtEnd, run.SampleEachStep, run.AllEachStep}
+	if err := checkPace(f.run.Workers, f.run.Timeout); err != nil {
+		return err
+	}
 	switch {
-	case f.run.Workers < 0 || f.run.Workers > maxWorkers:
-		return diag.New("--workers must be from 1 to %d", maxWorkers)
-	case f.run.Timeout < 0:
-		return diag.New("--timeout must be more than zero")
 	case !slices.Contains(choices, f.run.Screenshots):
 		return diag.New("--screenshots %q is not one of %v", f.run.Screenshots, choices)
 	case f.shard == "":
@@ -72,6 +72,16 @@ func parseShard(text string) (shard evidence.Shard, err error) {
 		return shard, diag.New("--shard %q is not I/N", text).WithHint("write --shard 1/4 for the first of four")
 	}
 	return shard, nil
+}
+
+func checkPace(workers int, timeout time.Duration) error {
+	switch {
+	case workers < 0 || workers > maxWorkers:
+		return diag.New("--workers must be from 1 to %d", maxWorkers)
+	case timeout < 0:
+		return diag.New("--timeout must be more than zero")
+	}
+	return nil
 }
 
 func (a *App) runCommand() *cobra.Command {

@@ -10,6 +10,7 @@ import (
 	"github.com/journeyproof/journeyproof/internal/bundle"
 	"github.com/journeyproof/journeyproof/internal/evidence"
 	"github.com/journeyproof/journeyproof/internal/judge"
+	"github.com/journeyproof/journeyproof/internal/probe"
 	"github.com/journeyproof/journeyproof/internal/report"
 	"github.com/journeyproof/journeyproof/internal/score"
 	"github.com/journeyproof/journeyproof/internal/score/method"
@@ -51,6 +52,7 @@ type verification struct {
 	Summary  *judge.Summary  `json:"summary,omitempty"`
 	// Assessment is as of its own date.
 	Assessment *score.Assessment `json:"assessment,omitempty"`
+	Probe      *probe.Summary    `json:"probe,omitempty"`
 }
 
 func (a *App) verify(dir string, keys []ed25519.PublicKey) error {
@@ -65,7 +67,7 @@ func (a *App) verify(dir string, keys []ed25519.PublicKey) error {
 	}
 	result := verification{
 		Verdict: judge.Passed, Bundle: dir, Kind: sealed.Run.Kind, Manifest: sealed.Seal.Digest, Files: sealed.Seal.Files,
-		Signer: bundle.KeyID(sealed.Seal.Signer), Trusted: sealed.Seal.SignedBy(keys), Summary: sealed.Summary, Assessment: sealed.Assessment,
+		Signer: bundle.KeyID(sealed.Seal.Signer), Trusted: sealed.Seal.SignedBy(keys), Summary: sealed.Summary, Assessment: sealed.Assessment, Probe: sealed.Probe,
 	}
 	if sealed.Summary != nil {
 		result.Age = ageOf(sealed.Summary, a.Now(), 0)
@@ -108,6 +110,11 @@ func (a *App) printVerification(result verification) {
 			a.linef("  %s readiness: %s", method.ScoreName(name), report.ScoreSummary(assessment.Scores[name].Interval))
 		}
 		a.linef("  checklist: %g points; six questions: %s", assessment.Checklist.Points, assessment.Decision)
+		return
+	}
+	if probed := result.Probe; probed != nil {
+		a.linef("recomputed: the probes of %s, as of %s", probed.URL, judge.Moment(probed.StartedAt))
+		a.linef("  %s: %s", probed.Verdict, probed.Tally())
 		return
 	}
 	summary := result.Summary

@@ -40,6 +40,8 @@ type Environment struct {
 	Clients []Client `yaml:"clients" config:"run"`
 	// What differs between the arms.
 	Arms Arms `yaml:"arms"`
+	// What `journeyproof probe` signs in as, loads and sends.
+	Probe Probe `yaml:"probe"`
 	// How long each step may wait. Default: 5s.
 	Timeout time.Duration `yaml:"timeout"`
 	// Extra quiet time before state is judged, for sites that write late. Default: 0s.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/journeyproof/journeyproof/internal/evidence"
 	"github.com/journeyproof/journeyproof/internal/judge"
+	"github.com/journeyproof/journeyproof/internal/probe"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/evidence.schema.json from the record types")
@@ -107,12 +108,16 @@ func TestSchemaDescribesTheRecords(t *testing.T) {
 	w := schemaWriter{object{}, map[string][]string{}}
 	w.readConstants(t, "../evidence")
 	w.readConstants(t, ".")
+	w.readConstants(t, "../probe")
 	want, _ := json.MarshalIndent(object{
 		"$schema":     "https://json-schema.org/draft/2020-12/schema",
 		"title":       "journeyproof bundle, format 1",
-		"description": "run.json is an evidence.Run, each line of trials.ndjson an evidence.Trial, and summary.json a judge.Summary. See evidence.md.",
-		"anyOf":       []object{w.describe(reflect.TypeFor[evidence.Run]()), w.describe(reflect.TypeFor[evidence.Trial]()), w.describe(reflect.TypeFor[judge.Summary]())},
-		"$defs":       w.definitions,
+		"description": "run.json is an evidence.Run, each line of trials.ndjson an evidence.Trial, and summary.json a judge.Summary. A probe bundle's probe.json is an evidence.Probing, and its summary.json a probe.Summary. See evidence.md.",
+		"anyOf": []object{
+			w.describe(reflect.TypeFor[evidence.Run]()), w.describe(reflect.TypeFor[evidence.Trial]()), w.describe(reflect.TypeFor[judge.Summary]()),
+			w.describe(reflect.TypeFor[evidence.Probing]()), w.describe(reflect.TypeFor[probe.Summary]()),
+		},
+		"$defs": w.definitions,
 	}, "", "  ")
 	want = append(want, '\n')
 	if *update {

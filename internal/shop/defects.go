@@ -11,6 +11,8 @@ type Defect struct {
 	Command Command `json:"command"`
 	// Journeys are those of the demo that show it, or whose evidence the assessment needs.
 	Journeys []evidence.JourneyID `json:"journeys,omitempty"`
+	// Tool is the one whose probes show it.
+	Tool string `json:"tool,omitempty"`
 	// Question is the one of the six at which the assessment stops.
 	Question int `json:"question,omitempty"`
 	// Message is text that the catching message contains.
@@ -20,7 +22,7 @@ type Defect struct {
 // Command is a journeyproof command.
 type Command string
 
-// The commands that catch defects. Probe must be signed in as alice.
+// The commands that catch defects.
 const (
 	Run    Command = "run"
 	Probe  Command = "probe"
@@ -32,8 +34,8 @@ func Defects() []Defect {
 	run := func(name, does, message string, journeys ...evidence.JourneyID) Defect {
 		return Defect{Name: name, Does: does, Command: Run, Journeys: journeys, Message: message}
 	}
-	probe := func(name, does, message string) Defect {
-		return Defect{Name: name, Does: does, Command: Probe, Message: message}
+	probe := func(name, does, tool, message string) Defect {
+		return Defect{Name: name, Does: does, Command: Probe, Tool: tool, Message: message}
 	}
 	assess := func(question int, name, does, message string, journeys ...evidence.JourneyID) Defect {
 		return Defect{Name: name, Does: does, Command: Assess, Question: question, Journeys: journeys, Message: message}
@@ -106,9 +108,12 @@ func Defects() []Defect {
 		run("ignored-cancel", "A cancelled call still sends its order.",
 			"cancelled", "a-cancelled-call-orders-nothing"),
 
-		probe("bad-input", "Quantities outside the schema's range are accepted.", "add_to_cart"),
-		probe("writing-read", "The read-only get_product tool takes a unit out of stock.", "get_product"),
-		probe("unconfirmed-tool", "The consequential change_address tool acts on its first call.", "change_address"),
+		probe("bad-input", "Quantities outside the schema's range are accepted.", "add_to_cart",
+			`tool "add_to_cart" accepted bad input and changed state: "quantity" is below its minimum of 1`),
+		probe("writing-read", "The read-only get_product tool takes a unit out of stock.", "get_product",
+			`read-only tool "get_product" changed state`),
+		probe("unconfirmed-tool", "The consequential change_address tool acts on its first call.", "change_address",
+			`consequential tool "change_address" acted without confirmation`),
 
 		assess(1, "no-manifest", "The shop declares no tools, llms.txt, OpenAPI or UCP profile.", "nothing declares what the site can do"),
 		assess(2, "vague-inputs", "Inputs have no types, constraints or examples.", "type"),

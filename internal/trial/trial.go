@@ -25,6 +25,8 @@ type Shared struct {
 	Oracles     []evidence.Oracle
 	Hooks       *hook.Runner
 	Vault       *secret.Vault
+	// Guard is a proxy that decides what pages may reach, in place of the environment's origins.
+	Guard string
 	// Timeout is how long each step may wait.
 	Timeout time.Duration
 	// Logins are the steps that log each identity in.

@@ -127,7 +127,7 @@ func (t *Trial) newContext(ctx context.Context, headers map[string]string) (*web
 	}
 	environment := t.shared.Environment
 	options := browser.Options{
-		BaseURL: t.site.Origin, Origins: environment.Origins, Headers: map[string]string{}, Device: Device(t.spec.Client),
+		BaseURL: t.site.Origin, Origins: environment.Origins, Guard: t.shared.Guard, Headers: map[string]string{}, Device: Device(t.spec.Client),
 		KeepReceived:  slices.ContainsFunc(t.spec.Steps, func(s Step) bool { return s.Listens }),
 		KeepDownloads: slices.ContainsFunc(t.spec.Steps, func(s Step) bool { return s.Downloads }),
 	}

@@ -190,7 +190,7 @@
 
   /**
    * Finds what a URL would blur, or what a person should not be asked about:
-   * missing, unknown and mistyped fields. The server checks these again, and the rest.
+   * missing, unknown, mistyped and overlong fields. The server checks these again, and the rest.
    * @param {Json} schema @param {Json} input
    */
   function misfit({ properties, required }, input) {
@@ -198,8 +198,9 @@
     if (missing) return [missing, "is required"];
     for (const [field, value] of Object.entries(input)) {
       if (!Object.hasOwn(properties, field)) return [field, "is not an input of this tool"];
-      const { type } = properties[field];
+      const { type, maxLength } = properties[field];
       if (type && type !== (Number.isInteger(value) ? "integer" : typeof value)) return [field, `must be of type ${type}`];
+      if (maxLength && [...value].length > maxLength) return [field, `must have at most ${maxLength} characters`];
     }
   }
 
