@@ -23,12 +23,19 @@ func (w workload) feature() string { return "features/" + w.journey + ".feature"
 var workloads = []workload{
 	{"ui", "ui", "local", "orders", 40, serveShop},
 	{"tool", "tool", "local", "orders", 40, serveShop},
+	{"react", "react", "react", "bookings", 40, serveReact},
 	{"large", "large", "local", "orders", 20, servePriceList},
 	{"cold", "ui", "local", "orders", 1, serveShop},
 }
 
 func serveShop() (string, func(), error) {
 	return serveCommand(exec.Command(*binary, "demo", "--serve"))
+}
+
+func serveReact() (string, func(), error) {
+	server := exec.Command("node", "../examples/react/start.mjs")
+	server.Env = append(server.Environ(), "PORT=0")
+	return serveCommand(server)
 }
 
 // serveCommand starts a server that prints its address on its first line.

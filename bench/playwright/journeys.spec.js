@@ -34,6 +34,22 @@ const journeys = {
     await expectGained(request, before, kettle);
   },
 
+  async react({page, request}) {
+    await reset(request);
+    await page.goto('/');
+    const before = await records(request, 'bookings');
+    await page.getByRole('link', {name: 'Book a room'}).click();
+    await page.getByLabel('Title').fill('Planning');
+    await page.getByRole('combobox', {name: 'Room'}).click();
+    await page.getByRole('option', {name: 'Boathouse'}).click();
+    await page.getByLabel('Day').selectOption('Thursday');
+    await page.getByLabel('People').fill('9');
+    await page.getByLabel('Catering').check();
+    await page.getByRole('button', {name: 'Book'}).click();
+    await expect(page.getByRole('heading', {name: 'Planning'})).toBeVisible();
+    await expectGained(request, before, [{title: 'Planning', room: 'Boathouse', day: 'Thursday'}], 'bookings');
+  },
+
   async large({page, request}) {
     await reset(request);
     await page.goto('/');

@@ -12,7 +12,9 @@ export const stockKettles = async (request) =>
 
 export const beAlice = (context, baseURL) => context.addCookies([{name: 'sid', value: 'alice-demo-session', url: baseURL}]);
 
-export const records = async (request, oracle = 'orders') => (await (await request.get(`/test/${oracle}`)).json())[oracle];
+const oracles = {orders: '/test/orders', bookings: '/api/bookings'};
+
+export const records = async (request, oracle = 'orders') => (await (await request.get(oracles[oracle])).json())[oracle];
 
 export async function expectGained(request, before, wanted, oracle = 'orders') {
   const gained = async () => (await records(request, oracle)).filter(({id}) => !before.some((old) => old.id === id));
