@@ -50,19 +50,19 @@ func Defects() []Defect {
 		run("false-error", "The buy tool places the order and then reports an error.",
 			`tool "buy" reported an error though state changed`, "buy-a-kettle"),
 		run("old-api", "Registration calls an API that browsers have removed, which leaves no tools.",
-			"provideContext", "put-mugs-in-the-cart"),
+			"which browsers have removed", "put-mugs-in-the-cart"),
 		run("hidden-interface", "The page hides its human interface when WebMCP is on.",
-			"hidden", "put-mugs-in-the-cart"),
+			`link "Stoneware mug" (hidden)`, "put-mugs-in-the-cart"),
 		run("needs-webmcp", "The page is dead in a browser without WebMCP.",
-			"inert", "sign-in-and-buy-by-hand"),
+			"it is inert", "sign-in-and-buy-by-hand"),
 		run("unknown-item", "The cart accepts a product that does not exist.",
-			"Golden samovar", "an-unknown-product"),
+			`+ {"id":"alice/unknown","owner":"alice","product":"Golden samovar"`, "an-unknown-product"),
 		run("empty-cart", "An empty cart can be bought.",
-			`"total": "0.00"`, "an-empty-cart"),
+			`"lines":[],"owner":"alice"`, "an-empty-cart"),
 		run("full-slot", "The tool books a slot that the form disables.",
-			`"slot": "sat-am"`, "a-slot-that-the-form-disables"),
+			`+ {"owner":"alice","slot":"sat-am"}`, "a-slot-that-the-form-disables"),
 		run("bare-refusal", "Tools throw a vague exception where they should refuse.",
-			"Something went wrong", "an-unknown-product"),
+			"an uncaught exception is not a refusal", "an-unknown-product"),
 
 		// Confirmation.
 		run("early-effect", "Checkout orders first and asks afterwards.",
@@ -78,25 +78,25 @@ func Defects() []Defect {
 
 		// Stale state.
 		run("stale-price", "Checkout charges a price that rose after the user saw it.",
-			`"total": "92.00"`, "the-price-changes-while-the-user-decides"),
+			`"total":"92.00"`, "the-price-changes-while-the-user-decides"),
 		run("stale-cart", "Checkout orders items that were added after the user saw the cart.",
-			"Hand grinder", "the-cart-changes-while-the-user-decides"),
+			`"product":"Blue kettle, Hand grinder"`, "the-cart-changes-while-the-user-decides"),
 		run("oversell", "A product is sold after it has run out.",
-			`"product": "Blue kettle"`, "a-product-that-has-sold-out"),
+			`expected no change, but oracle "orders" gained 1 record`, "a-product-that-has-sold-out"),
 		run("stale-tool", "The view_cart tool answers with the cart as it was when the page loaded.",
-			`oracle "cart"`, "a-tool-sees-what-the-user-just-changed"),
+			`the journey read "2", but oracle "cart" has "3"`, "a-tool-sees-what-the-user-just-changed"),
 		run("immortal-session", "The server believes the page about who is signed in after the session has expired.",
-			`"owner": "alice"`, "the-session-expires"),
+			`expected no change, but oracle "orders" gained 1 record`, "the-session-expires"),
 
 		// Isolation.
 		run("leaky-response", "The API sends everyone's orders, and the page filters them.",
-			`leak: "bob" received "14 Alder Row"`, "bobs-order-list-holds-nothing-of-alices"),
+			`leak: "bob" received "14 Alder Row" in the response to GET`, "bobs-order-list-holds-nothing-of-alices"),
 		run("leaky-feed", "The live feed carries addresses that the page does not show.",
 			`leak: "bob" received "14 Alder Row"`, "the-live-feed-tells-bob-nothing-private"),
 		run("open-orders", "Any customer can read and cancel any order.",
-			`leak: "bob" received "14 Alder Row"`, "bob-can-neither-read-nor-cancel-alices-order"),
+			`leak: "bob" received "14 Alder Row" in the result of tool "get_order"`, "bob-can-neither-read-nor-cancel-alices-order"),
 		run("tools-after-logout", "Private tools stay registered after signing out.",
-			`tool "list_orders"`, "signing-out-takes-the-private-tools-away"),
+			`tool "list_orders" is still available`, "signing-out-takes-the-private-tools-away"),
 
 		// Recovery.
 		run("duplicate-on-retry", "The server ignores idempotency keys, so a retry orders again.",
@@ -106,7 +106,7 @@ func Defects() []Defect {
 		run("swallowed-error", "A server error is passed on as success.",
 			`tool "buy" claimed success`, "the-server-is-briefly-unavailable"),
 		run("ignored-cancel", "A cancelled call still sends its order.",
-			"cancelled", "a-cancelled-call-orders-nothing"),
+			`the call of tool "buy" ended as cancelled`, "a-cancelled-call-orders-nothing"),
 
 		probe("bad-input", "Quantities outside the schema's range are accepted.", "add_to_cart",
 			`tool "add_to_cart" accepted bad input and changed state: "quantity" is below its minimum of 1`),
@@ -116,10 +116,10 @@ func Defects() []Defect {
 			`consequential tool "change_address" acted without confirmation`),
 
 		assess(1, "no-manifest", "The shop declares no tools, llms.txt, OpenAPI or UCP profile.", "nothing declares what the site can do"),
-		assess(2, "vague-inputs", "Inputs have no types, constraints or examples.", "type"),
-		assess(3, "undated-price", "Prices do not say how long they hold.", "priceValidUntil"),
+		assess(2, "vague-inputs", "Inputs have no types, constraints or examples.", "has no type"),
+		assess(3, "undated-price", "Prices do not say how long they hold.", "the price has no priceValidUntil"),
 		assess(4, "vague-answer", "The add_to_cart tool answers with a pleasantry, not a result.", "Thanks, we will see to it!", everyWrite...),
-		assess(5, "feed-mismatch", "The product feed has a lower price than the page.", "35.00", everyWrite...),
+		assess(5, "feed-mismatch", "The product feed has a lower price than the page.", "feed 35.00 USD", everyWrite...),
 		assess(6, "unsafe-retry", "A purchase that carries no idempotency key is made again when it is retried.", "duplicate effect", everyWrite...),
 	}
 }

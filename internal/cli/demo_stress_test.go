@@ -1,0 +1,10 @@
+//go:build stress
+
+package cli_test
+
+import "testing"
+
+func TestSoundShopRaisesNothingInTwentyRuns(t *testing.T) {
+	output, code := runProgram(t, "demo", "--trials", "20", "--json")
+	checkSoundRun(t, output, code)
+}
