@@ -24,7 +24,7 @@ type shopDesk struct {
 	url string
 }
 
-func newShopDesk(t *testing.T, defects ...string) shopDesk {
+func newShopDesk(t *testing.T) shopDesk {
 	project, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
@@ -38,7 +38,7 @@ func newShopDesk(t *testing.T, defects ...string) shopDesk {
 	}
 	example := d.read(filepath.Join(project, "docs/examples/shop-review.yaml"))
 	d.write("review.yaml", regexp.MustCompile(`(?m)^date: .*`).ReplaceAllString(string(example), "date: "+d.now.Format(time.DateOnly)))
-	handler, err := shop.New(defects...)
+	handler, err := shop.New()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,32 +100,6 @@ func TestAssessTheSoundShop(t *testing.T) {
 	d.write("now/pages/1.json", "{}")
 	d.expect(1, "verify now", "pages/1.json was changed")
 	d.expect(1, "assess --from now", "does not verify")
-}
-
-func TestEachDefectStopsTheTreeAtItsQuestion(t *testing.T) {
-	questions := map[int]bool{}
-	for _, defect := range shop.Defects() {
-		if defect.Question == 0 {
-			continue
-		}
-		questions[defect.Question] = true
-		t.Run(defect.Name, func(t *testing.T) {
-			d := newShopDesk(t, defect.Name)
-			command, code := "assess "+d.url+" /products/blue-kettle --lab 0 --out out", 0
-			switch defect.Question {
-			case 4:
-				d.run(0, "", "Put mugs in the cart")
-				command += " --evidence journeys"
-			case 6:
-				d.run(1, "--timeout 2s", "The response to an order is lost")
-				command, code = command+" --evidence journeys", 1
-			}
-			d.expect(code, command, fmt.Sprint("Six questions: excluded at question ", defect.Question), defect.Message)
-		})
-	}
-	if len(questions) != 6 {
-		t.Errorf("there are defects for questions %v", questions)
-	}
 }
 
 func TestGateBoundsAScore(t *testing.T) {

@@ -1,7 +1,6 @@
 package cli_test
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"os/exec"
@@ -11,22 +10,15 @@ import (
 	"testing"
 
 	"github.com/journeyproof/journeyproof/internal/judge"
-	"github.com/journeyproof/journeyproof/internal/score"
-	"github.com/journeyproof/journeyproof/internal/score/method"
 	"github.com/journeyproof/journeyproof/internal/shop"
 )
 
 // runProgram runs journeyproof in an empty folder.
 func runProgram(t *testing.T, args ...string) (stdout string, code int) {
 	t.Helper()
-	return runProgramIn(t, t.TempDir(), args...)
-}
-
-func runProgramIn(t *testing.T, dir string, args ...string) (stdout string, code int) {
-	t.Helper()
 	var stderr strings.Builder
 	command := exec.Command("journeyproof", args...)
-	command.Dir, command.Stderr = dir, &stderr
+	command.Dir, command.Stderr = t.TempDir(), &stderr
 	output, err := command.Output()
 	if code = command.ProcessState.ExitCode(); code < 0 {
 		t.Fatal(err)
@@ -39,7 +31,11 @@ func TestEveryDefectIsCaught(t *testing.T) {
 	// Many of these wait out a timeout, so more run at once than there are cores.
 	slots := make(chan struct{}, 6)
 	var all sync.WaitGroup
+	var questions []int
 	for _, defect := range shop.Defects() {
+		if defect.Command == shop.Assess {
+			questions = append(questions, defect.Question)
+		}
 		all.Go(func() {
 			slots <- struct{}{}
 			defer func() { <-slots }()
@@ -63,6 +59,9 @@ func TestEveryDefectIsCaught(t *testing.T) {
 		})
 	}
 	all.Wait()
+	if !slices.Equal(questions, []int{1, 2, 3, 4, 5, 6}) {
+		t.Errorf("there are defects for questions %v", questions)
+	}
 }
 
 // checkSoundRun expects a run of the whole demo to have raised nothing, and to have exercised every path.
@@ -74,6 +73,9 @@ func checkSoundRun(t *testing.T, output string, code int) {
 	}
 	missing := judge.AllPaths()
 	for _, journey := range summary.Journeys {
+		if journey.Client == "chromium" { // where WebMCP is on, there is nothing to fall back from
+			journey.Unexercised = slices.DeleteFunc(journey.Unexercised, func(path judge.Path) bool { return path == judge.Fallback })
+		}
 		if journey.Verdict != judge.Passed || journey.Evidence != judge.Authoritative || len(journey.Findings)+len(journey.Unexercised) > 0 {
 			t.Errorf("%s: %s on %s evidence, unexercised %v: %+v %+v", journey.Name, journey.Verdict, journey.Evidence, journey.Unexercised, journey.Failures, journey.Findings)
 		}
@@ -84,42 +86,7 @@ func checkSoundRun(t *testing.T, output string, code int) {
 	}
 }
 
-// serveDemo starts the sound shop and returns its address.
-func serveDemo(t *testing.T) string {
-	t.Helper()
-	server := exec.CommandContext(t.Context(), "journeyproof", "demo", "--serve")
-	stdout, err := server.StdoutPipe()
-	if err == nil {
-		err = server.Start()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = server.Wait() })
-	address, err := bufio.NewReader(stdout).ReadString('\n')
-	if err != nil {
-		t.Fatal(err)
-	}
-	return strings.TrimSpace(address)
-}
-
 func TestSoundShopRaisesNothing(t *testing.T) {
-	address, evidence := serveDemo(t), t.TempDir()+"/journeys"
-	t.Setenv("SHOP_URL", address)
-	output, code := runProgramIn(t, "../..", "run", "--env", "demo", "--json", "--timeout", "30s", "--out", evidence)
+	output, code := runProgram(t, "demo", "--json", "--timeout", "30s")
 	checkSoundRun(t, output, code)
-
-	output, code = runProgram(t, "assess", address, "--evidence", evidence, "--lab", "0", "--json")
-	var assessment score.Assessment
-	if err := json.Unmarshal([]byte(output), &assessment); err != nil || code != 0 {
-		t.Fatalf("exit code %d, %v:\n%s", code, err, output)
-	}
-	for _, question := range assessment.Decision.Questions {
-		if question.State != method.Pass {
-			t.Errorf("%+v", question)
-		}
-	}
-	if assessment.Decision.Verdict != score.Proceed {
-		t.Errorf("the decision is %s", assessment.Decision.Verdict)
-	}
 }

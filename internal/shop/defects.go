@@ -115,7 +115,7 @@ func Defects() []Defect {
 		probe("unconfirmed-tool", "The consequential change_address tool acts on its first call.", "change_address",
 			`consequential tool "change_address" acted without confirmation`),
 
-		assess(1, "no-manifest", "The shop declares no tools, llms.txt, OpenAPI or UCP profile.", "nothing declares what the site can do"),
+		assess(1, "no-manifest", "The shop declares no tools, llms.txt, OpenAPI or UCP profile.", "it has no manifest and no tool"),
 		assess(2, "vague-inputs", "Inputs have no types, constraints or examples.", "has no type"),
 		assess(3, "undated-price", "Prices do not say how long they hold.", "the price has no priceValidUntil"),
 		assess(4, "vague-answer", "The add_to_cart tool answers with a pleasantry, not a result.", "Thanks, we will see to it!", everyWrite...),
