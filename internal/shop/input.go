@@ -50,7 +50,7 @@ type input struct {
 type values map[string]json.RawMessage
 
 func fromForm(r *http.Request) bool {
-	return r.Header.Get("Content-Type") == "application/x-www-form-urlencoded"
+	return strings.HasPrefix(r.Header.Get("Content-Type"), "application/x-www-form-urlencoded")
 }
 
 // valuesOf gathers input from the JSON body, or the form or query, and from the path.

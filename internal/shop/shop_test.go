@@ -40,7 +40,7 @@ func (v visitor) do(route, body string) *httptest.ResponseRecorder {
 	r.Header.Set("X-Tenant", v.tenant)
 	r.AddCookie(&http.Cookie{Name: sessionCookie, Value: v.customer + "-demo-session"})
 	if strings.Contains(body, "=") {
-		r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		r.Header.Set("Content-Type", "application/x-www-form-urlencoded;charset=UTF-8")
 	}
 	w := httptest.NewRecorder()
 	v.shop.ServeHTTP(w, r)
