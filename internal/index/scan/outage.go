@@ -35,6 +35,11 @@ type watch struct {
 
 func entryOf(row *index.Row) index.Entry { return index.Entry{Rank: row.Rank, Host: row.Host} }
 
+func endedBefore(row *index.Row, moment time.Time) bool {
+	const truncation = 2 // of the start and of the duration
+	return row.At.Add(time.Duration(row.MS+truncation) * time.Millisecond).Before(moment)
+}
+
 func (w *watch) see(row *index.Row) {
 	switch {
 	case row.Failed():
@@ -44,7 +49,7 @@ func (w *watch) see(row *index.Row) {
 		if row.Rank > w.newest.Rank && !w.held {
 			w.newest = *row
 			w.suspects = slices.DeleteFunc(w.suspects, func(failure *index.Row) bool {
-				return failure.Rank < row.Rank && failure.At.Add(time.Duration(failure.MS)*time.Millisecond).Before(row.At)
+				return failure.Rank < row.Rank && endedBefore(failure, row.At)
 			})
 		}
 	}
@@ -137,6 +142,37 @@ func (s *scanner) outlast(ctx context.Context, scout func() error) error {
 			return err
 		}
 	}
+}
+
+// spoiled returns the quarantined ranks, and the failures that were under way when
+// their window opened: a later rank's answer keeps those out of the window itself.
+func (s *scanner) spoiled(manifest *index.Manifest) (entries []index.Entry, err error) {
+	lastGood := map[int]time.Time{} // when the rank before each open window started
+	for _, window := range manifest.Windows {
+		if window.Rescanned < window.Failures && window.Failures >= index.OutageRun {
+			lastGood[window.First-1] = time.Time{}
+		}
+	}
+	var failures []*index.Row
+	err = manifest.Resolve(s.Dir, func(row *index.Row, rescanned bool) {
+		if _, wanted := lastGood[row.Rank]; wanted {
+			lastGood[row.Rank] = row.At
+		}
+		if row.State == index.Quarantined {
+			entries = append(entries, entryOf(row))
+		} else if row.Failed() && !rescanned {
+			failures = append(failures, row)
+		}
+	})
+	for _, failure := range failures {
+		for rank, started := range lastGood {
+			if failure.Rank < rank && !endedBefore(failure, started) {
+				entries = append(entries, entryOf(failure))
+				break
+			}
+		}
+	}
+	return entries, err
 }
 
 // rescan visits entries again, into the rescans log. A failure is logged only once

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"slices"
 	"time"
 
 	"github.com/journeyproof/journeyproof/internal/diag"
@@ -176,15 +175,10 @@ func (s *scanner) settle(ctx context.Context) (*index.Manifest, error) {
 	if err != nil || manifest.Quarantined == 0 || manifest.Status == index.AuditFailed {
 		return manifest, err
 	}
-	var pending []index.Entry
-	if err := manifest.Resolve(s.Dir, func(row *index.Row, _ bool) {
-		if row.State == index.Quarantined {
-			pending = append(pending, s.entries[row.Rank-s.entries[0].Rank])
-		}
-	}); err != nil {
+	pending, err := s.spoiled(manifest)
+	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(pending, func(a, b index.Entry) int { return a.Rank - b.Rank })
 	if err := s.rescan(ctx, pending); err != nil {
 		return nil, err
 	}

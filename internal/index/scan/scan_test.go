@@ -79,6 +79,31 @@ func TestALongOutageStopsTheScanUntilItIsResumed(t *testing.T) {
 	}
 }
 
+func TestAResumeRescansWhatWasUnderWayWhenAnOutageBegan(t *testing.T) {
+	options := newFarm(t, healthy).options(t.TempDir(), numbered("plain", 3+index.OutageRun)...)
+	folder, err := index.Open(options.Dir, (&scanner{Options: options, entries: options.List.Entries}).describe())
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Rank 1 failed long before, rank 2 was still under way, and rank 3 was the last to be answered.
+	for _, entry := range options.List.Entries {
+		row := index.Row{Rank: entry.Rank, Host: entry.Host, State: index.Unreachable, At: time.Unix(int64(entry.Rank), 0)}
+		switch entry.Rank {
+		case 2:
+			row.MS = 5000
+		case 3:
+			row.State = index.NotHTML
+		}
+		if err := folder.Rows.Append(&row); err != nil {
+			t.Fatal(err)
+		}
+	}
+	folder.Close()
+	if m, err := Run(t.Context(), options); err != nil || m.Rescanned != 1+index.OutageRun || m.States[index.Unreachable] != 1 {
+		t.Errorf("%+v, %v", m, err)
+	}
+}
+
 func TestARunOfDeadSitesIsNoOutage(t *testing.T) {
 	f, live, dead := newFarm(t, healthy), numbered("plain", 20), numbered("gone", 130)
 	for name, hosts := range map[string][]string{"between": slices.Concat(live, dead, live), "first": slices.Concat(dead[:60], live, live)} {
