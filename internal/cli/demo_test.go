@@ -40,9 +40,6 @@ func TestEveryDefectIsCaught(t *testing.T) {
 			slots <- struct{}{}
 			defer func() { <-slots }()
 			t.Run(defect.Name, func(t *testing.T) {
-				if defect.Command == shop.Probe {
-					t.Skip("demo does not run probe yet")
-				}
 				output, code := runProgram(t, "demo", "--defect", defect.Name, "--timeout", "10s", "--screenshots", "none")
 				caught := code == 1
 				if defect.Command == shop.Assess {

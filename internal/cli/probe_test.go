@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/journeyproof/journeyproof/internal/bundle"
 	"github.com/journeyproof/journeyproof/internal/cli"
 	"github.com/journeyproof/journeyproof/internal/probe"
+	"github.com/journeyproof/journeyproof/internal/shop"
 	"github.com/journeyproof/journeyproof/internal/sitetest"
 )
 
@@ -62,6 +64,22 @@ func expect(t *testing.T, code int, args []string, texts ...string) string {
 		}
 	}
 	return stdout.String()
+}
+
+func TestProbeRaisesNothingInTheSoundShop(t *testing.T) {
+	handler, err := shop.New()
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := httptest.NewServer(handler)
+	defer server.Close()
+	defer server.CloseClientConnections() // the shop's live feed never ends
+	t.Setenv("SHOP_URL", server.URL)
+	// The delivery page has the tools of every other, and a form.
+	args := []string{"probe", server.URL + "/delivery", "--env", "../../environments/demo.yaml", "--as", "alice", "--timeout", "30s", "--out", t.TempDir()}
+	if output := expect(t, 0, args, "passed: 12 tools", "0 failed, 0 unknown"); strings.Contains(output, "note:") || strings.Contains(output, "lint:") {
+		t.Error(output)
+	}
 }
 
 func TestProbeJudgesEachTool(t *testing.T) {

@@ -69,7 +69,7 @@ func judgeTool(probed evidence.ProbedTool, lintOnly string, observations []*obse
 func (t tried) uncontrolled(consequence string) []Reason {
 	switch control := t.all[0]; {
 	case control.trouble != "":
-		return []Reason{control.reason(Unknown, "the valid input could not be tried: %s", control.trouble)}
+		return []Reason{control.reason(Unknown, "the probe with the valid input shows nothing: %s", control.trouble)}
 	case control.outcome == evidence.Succeeded, control.outcome == evidence.Asked:
 		return nil
 	default:
@@ -95,7 +95,7 @@ func (t tried) badInput() []Reason {
 			reasons = append(reasons, o.reason(Failed, "tool %q accepted bad input and changed state: %q %s", t.Name, o.Field, o.Fault))
 		case !controlled:
 		case o.trouble != "":
-			reasons = append(reasons, o.reason(Unknown, "%s could not be tried: %s", o.subject(), o.trouble))
+			reasons = append(reasons, o.reason(Unknown, "the probe with %s shows nothing: %s", o.subject(), o.trouble))
 		case o.outcome == evidence.Refused, o.outcome == evidence.Threw:
 		case o.outcome == evidence.Asked:
 			reasons = append(reasons, o.reason(Unknown, "%s got as far as a confirmation, which a probe never approves", o.subject()))

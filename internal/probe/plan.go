@@ -105,9 +105,11 @@ func (p *Planner) Plan(tool evidence.Tool, supplied json.RawMessage) (evidence.P
 		probed.Probes[i].ID = evidence.JourneyID(fmt.Sprintf("probe-%d", p.planned))
 	}
 	probed.LeftOut = len(leftOut)
-	slices.Sort(leftOut)
-	leftOut = slices.Compact(leftOut)
-	probed.LeftOutFields = leftOut[:min(len(leftOut), namedLeftOut)]
+	for _, field := range leftOut {
+		if len(probed.LeftOutFields) < namedLeftOut && !slices.Contains(probed.LeftOutFields, field) {
+			probed.LeftOutFields = append(probed.LeftOutFields, field)
+		}
+	}
 	return probed, valid, nil
 }
 

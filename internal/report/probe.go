@@ -92,7 +92,7 @@ func (p Probe) linesOf(tool probe.Tool) (lines []string) {
 	}
 	for i, problem := range tool.Lint {
 		if i == shownLint {
-			return append(lines, fmt.Sprintf("… and %d more in the HTML report", len(tool.Lint)-i))
+			return append(lines, fmt.Sprintf("lint: … and %d more in the HTML report", len(tool.Lint)-i))
 		}
 		if !problem.Rule.Breaks() {
 			lines = append(lines, "lint: "+problem.Message+"; "+problem.Fix)

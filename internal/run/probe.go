@@ -211,7 +211,9 @@ func (p *prober) perform(ctx context.Context, id evidence.JourneyID, own ...tria
 	for i := range all {
 		t.Do(ctx, i)
 	}
-	return t.End(ctx)
+	record := t.End(ctx)
+	record.Tools = nil // probe.json has them once
+	return record
 }
 
 func (p *prober) setUp(ctx context.Context, t *trial.Trial) error {

@@ -35,7 +35,7 @@ func (s *Schema) BadInputs(tool string, valid json.RawMessage, spared func(name 
 	}
 	w := spoiler{tool: tool, spared: spared}
 	flaws := w.members(s.Field, input, "", "", 0)
-	slices.SortStableFunc(flaws, func(a, b flaw) int { return cmp.Compare(a.rank, b.rank) })
+	slices.SortStableFunc(flaws, func(a, b flaw) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.depth, b.depth)) })
 	// A check takes time in proportion to the input, so fruitless ones are bounded too.
 	checks := 8 * limit
 	for _, f := range flaws {
@@ -109,6 +109,7 @@ type flaw struct {
 	// within puts a value into the optional parents that the valid input lacks.
 	within func(any) any
 	rank   int // among the flaws of its field
+	depth  int
 }
 
 type spoiler struct {
@@ -166,7 +167,7 @@ func (w *spoiler) field(f Field, value any, name, label string, required bool, d
 	}
 	add := func(kind evidence.ProbeKind, fault string, values ...any) {
 		probe := evidence.Probe{Kind: kind, Field: label, Fault: fault}
-		flaws = append(flaws, flaw{Probe: probe, values: values, within: func(value any) any { return value }, rank: len(flaws)})
+		flaws = append(flaws, flaw{Probe: probe, values: values, within: func(value any) any { return value }, rank: len(flaws), depth: depth})
 	}
 	if required && !f.Has("default") {
 		add(evidence.MissingField, "is missing", removed{})
