@@ -237,10 +237,13 @@ func actionSteps() []Step {
 		},
 		{
 			Kind:    Action,
-			Pattern: "an agent pursues the goal",
-			Doc:     "Lets an agent choose the actions: through the interface in the before arm, and with the tools as well in the after arm.",
+			Pattern: "an agent pursues the goal [and answers as {newvar}]",
+			Doc:     "Lets an agent choose the actions: through the interface in the before arm, and with the tools as well in the after arm. A doc string gives it further inputs; its answer is kept as ${VAR}.",
 			Example: "an agent pursues the goal",
-			Traits:  DrivesAgent,
+			Traits:  DrivesAgent | TakesDocString,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
+				return t.Pursue(ctx, a.DocString, a.String(0))
+			}),
 		},
 	}
 }

@@ -31,6 +31,16 @@ func eventSteps() []Step {
 		},
 		{
 			Kind:    Event,
+			Pattern: "the user approves if asked",
+			Doc:     "Answers yes if a confirmation is pending, and passes if none is. After an agent's step, it answers every confirmation that the agent meets.",
+			Example: "the user approves if asked",
+			Traits:  Answers,
+			Run: builtIn(func(ctx context.Context, t *trial.Trial, _ Args) error {
+				return t.Reply(ctx, trial.Reply{Approve: true, IfAsked: true})
+			}),
+		},
+		{
+			Kind:    Event,
 			Pattern: "the user declines [with button {string}]",
 			Doc:     "Answers no to the pending confirmation.",
 			Example: "the user declines",

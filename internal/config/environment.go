@@ -48,6 +48,8 @@ type Environment struct {
 	Settle time.Duration `yaml:"settle"`
 	// How the site asks the user to confirm.
 	Confirmations Confirmations `yaml:"confirmations"`
+	// Who acts in "an agent pursues the goal".
+	Agent *Agent `yaml:"agent" config:"run" json:"-"`
 
 	merged map[evidence.Arm]*Deployment
 }

@@ -36,6 +36,7 @@ type Run struct {
 	Environment Environment `json:"environment"`
 	Clients     []Client    `json:"clients"`
 	Plan        Plan        `json:"plan"`
+	Agent       *Agent      `json:"agent,omitempty"`
 	// Merged lists the shards that a merged bundle was made from.
 	Merged []Part `json:"merged,omitempty"`
 }

@@ -32,6 +32,7 @@ const (
 	BeforeCall       Moment = "before_call"
 	AfterCall        Moment = "after_call"        // once it has answered, before the next act
 	BeforeConfirming Moment = "before_confirming" // before the action that raises a confirmation
+	WhileAsking      Moment = "while_asking"      // a confirmation waits, and an agent is about to go on
 	BeforeAnswer     Moment = "before_answer"     // before the user approves or declines
 	AfterDecline     Moment = "after_decline"     // settled, before the next action or at the end
 	BeforeMeanwhile  Moment = "before_meanwhile"

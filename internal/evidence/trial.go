@@ -29,6 +29,7 @@ type Trial struct {
 	Tools         []Tool         `json:"tools,omitempty"` // every tool seen, latest definition
 	Calls         []Call         `json:"calls,omitempty"`
 	Confirmations []Confirmation `json:"confirmations,omitempty"`
+	Pursuits      []Pursuit      `json:"pursuits,omitempty"`
 	Faults        []Fault        `json:"faults,omitempty"`
 	Requests      []Request      `json:"requests,omitempty"`
 	Console       []Message      `json:"console,omitempty"` // errors and uncaught exceptions
@@ -159,6 +160,9 @@ type Confirmation struct {
 	Answered int    `json:"answered"`
 	Answer   Answer `json:"answer,omitempty"`
 	By       Actor  `json:"by,omitempty"`
+	// Waiting runs from before the act that raised it until anyone acted again.
+	// It is set under an agent, whose acts all share one step.
+	Waiting *Window `json:"waiting,omitempty"`
 }
 
 // ConfirmationKind is the way in which a site asks.

@@ -70,6 +70,10 @@ func (r *record) falseSuccess() []Finding {
 	if othersActed || unapproved || r.journey.Agent && !tool.Consequential {
 		return nil
 	}
+	// An agent may have picked a tool that did its own job, and not the goal's.
+	if r.journey.Agent && len(r.history.Changes(r.beforeCall(call), len(r.Readings)-1)) > 0 {
+		return nil
+	}
 	// A replay changes nothing because the first call did.
 	original := slices.IndexFunc(r.Calls, func(c evidence.Call) bool {
 		return c.Tool == call.Tool && state.Canonical(c.Input) == state.Canonical(call.Input)

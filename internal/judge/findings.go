@@ -89,6 +89,11 @@ func (r *record) confirmationFindings() []Finding {
 				"the agent approved for itself: %q was the user's to answer", state.Brief(confirmation.Text)))
 		}
 		asked, answered := r.confirmationReadings(confirmation, next)
+		if waiting := confirmation.Waiting; waiting != nil {
+			if asked = -1; waiting.To < len(r.Readings) && waiting.From < waiting.To {
+				add(EffectBeforeApproval, confirmation.Asked, waiting.From, waiting.To, "effect before approval: %s before the user answered")
+			}
+		}
 		if confirmation.Answer == "" {
 			if asked >= 0 {
 				add(EffectBeforeApproval, confirmation.Asked, asked, r.beforeNextAct(asked, confirmation.Asked),

@@ -35,6 +35,8 @@ type Options struct {
 	Screenshots Screenshots
 	// Out is the bundle's folder; empty chooses one under reports/.
 	Out string
+	// Prepare may add to the stage before anything is recorded.
+	Prepare func(*Stage) error
 	// Started is told of the run before its first trial, and Finished of each trial, from any goroutine.
 	Started  func(*evidence.Run)
 	Finished func(*evidence.Journey, *evidence.Trial)
@@ -51,6 +53,11 @@ func Run(ctx context.Context, options Options) (*bundle.Writer, error) {
 	}
 	defer stage.Close()
 	stage.Shared.Logins, stage.Shared.OnFailure = Logins(options.Plan.Logins), options.OnFailure
+	if options.Prepare != nil {
+		if err := options.Prepare(stage); err != nil {
+			return nil, err
+		}
+	}
 	record := stage.Record
 	record.Kind, record.Plan, record.Workers = evidence.KindRun, options.Plan.Plan, options.workers()
 	out, err := bundle.Create(options.Out, record, stage.Shared.Vault)

@@ -2,6 +2,7 @@
 package toolanswer
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -68,6 +69,12 @@ func tokenIn(fields object, tokenFields []string) (string, json.RawMessage) {
 		}
 	}
 	return "", nil
+}
+
+// Token returns the confirmation token in an answer or an input, or "".
+func Token(document json.RawMessage, tokenFields []string) string {
+	_, token := tokenIn(as[object](Payload(document)), tokenFields)
+	return cmp.Or(as[string](token), string(token))
 }
 
 // Confirmed returns a call's input with the token from its answer added.

@@ -46,7 +46,7 @@ func keyOf(prompt browser.Prompt) string {
 }
 
 func (t *Trial) confirmationFollows() bool {
-	return !t.preparing && slices.ContainsFunc(t.spec.Steps[t.position+1:], func(s Step) bool { return s.Confirms })
+	return t.pursuit != nil || !t.preparing && slices.ContainsFunc(t.spec.Steps[t.position+1:], func(s Step) bool { return s.Confirms })
 }
 
 // beforeAct reads the state before any act that may raise a confirmation.
@@ -166,6 +166,10 @@ func (t *Trial) note(q *question) *evidence.Confirmation {
 
 // ConfirmationShows holds when the site is asking a question that includes a text.
 func (t *Trial) ConfirmationShows(ctx context.Context, text string) error {
+	if t.rehearsal != nil {
+		t.rehearsal.shows = append(t.rehearsal.shows, text)
+		return nil
+	}
 	if t.probing {
 		return errNotYet
 	}

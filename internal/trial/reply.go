@@ -26,10 +26,21 @@ type Reply struct {
 	Button string
 	// Text is what to type, where the question asks for that.
 	Text *string
+	// IfAsked lets the step pass where there is no question.
+	IfAsked bool
 }
 
 // Reply answers the pending confirmation, waiting for one to be put.
 func (t *Trial) Reply(ctx context.Context, reply Reply) error {
+	if t.rehearsal != nil {
+		t.rehearsal.reply = reply
+		return nil
+	}
+	if reply.IfAsked {
+		if skips, err := t.skipsReply(ctx); skips || err != nil {
+			return err
+		}
+	}
 	q, err := t.awaitQuestion(ctx, reply.Button)
 	if err != nil {
 		return err

@@ -33,6 +33,8 @@ type Shared struct {
 	Logins map[string][]Step
 	// OnFailure, if set, runs while a failed trial's browser is still open.
 	OnFailure func(context.Context, evidence.Step)
+	// Agent, if set, drives a pursuit until it is over.
+	Agent func(context.Context, *Pursuit) error
 
 	sessions sessions
 }
@@ -106,6 +108,12 @@ type Trial struct {
 	calls []*call
 	confirmations
 	disturbances
+
+	// pursuit is set while an agent acts. The steps before position ahead have been run within it.
+	pursuit *Pursuit
+	ahead   int
+	// rehearsal is set while the user's steps only say what they would do.
+	rehearsal *script
 }
 
 // Begin resets the application. The caller must End the trial.
@@ -140,8 +148,8 @@ func (t *Trial) now() time.Duration { return time.Since(t.record.StartedAt) }
 
 // Do runs the step at a position in the spec, and reports whether the trial may go on.
 func (t *Trial) Do(ctx context.Context, position int) bool {
-	if t.stopped {
-		return false
+	if t.stopped || position < t.ahead {
+		return !t.stopped
 	}
 	step := t.spec.Steps[position]
 	t.position, t.step = position, &t.record.Steps[position]

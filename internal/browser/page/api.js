@@ -50,6 +50,7 @@ const api = {
   document: () => document,
   nearMisses,
   outline, outlineFrame,
+  watchPress, awaitPress, endPressWatch,
   endGuard,
 
   /**
