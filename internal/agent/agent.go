@@ -149,7 +149,7 @@ func (a *Agent) converse(ctx context.Context, s *session, message string) error 
 		if s.spend(reply.Usage); reply.Cut {
 			s.end(browser.Failf("the model's reply was cut off: it needs more than budget.reply, %d tokens, or than its context holds", s.budget.Reply))
 		} else if len(reply.Calls) == 0 {
-			s.pursuit.Answer = reply.Text
+			s.pursuit.Record.Answer = reply.Text
 			s.end(nil)
 		}
 		for _, call := range reply.Calls {

@@ -39,7 +39,7 @@ func (s *session) begin(ctx context.Context) (string, error) {
 	if p.Inputs != "" {
 		task += "\nThe user adds:\n" + p.Inputs + "\n"
 	}
-	if p.WantsAnswer {
+	if p.Record.Variable != "" {
 		task += "\nGive what you find out as the answer of finish.\n"
 	}
 	page, err := s.observe(ctx, 1)
@@ -129,7 +129,7 @@ func (s *session) perform(ctx context.Context, move *evidence.Move) (string, err
 	}
 	switch move.Action {
 	case finishAction:
-		s.pursuit.Answer, _ = given.text("answer")
+		s.pursuit.Record.Answer, _ = given.text("answer")
 		s.pursuit.Record.Turns--
 		s.end(nil)
 		return "Finished.", nil

@@ -26,6 +26,7 @@ type assessFlags struct {
 	gather                             gather.Options
 	evidence, tasks, keys              []string
 	env, review, from, out, sign, path string
+	grade                              string
 	noBrowser                          bool
 }
 
@@ -51,6 +52,7 @@ func (a *App) assessCommand() *cobra.Command {
 	set.StringArrayVar(&flags.evidence, "evidence", nil, "a `BUNDLE` of journeys, or a folder of them (repeatable)")
 	set.StringVar(&flags.env, "env", "", "an environment's `NAME` or file: its journeys count, and its headers are sent to it")
 	set.StringVar(&flags.review, "review", "", "a filled-in worksheet `FILE`, which grades the semantic criteria")
+	set.StringVar(&flags.grade, "grade", "", "let the model of the environment with this `NAME` grade the semantic criteria")
 	set.StringArrayVar(&flags.tasks, "task", nil, "a `GOAL` that a journey must reach (repeatable; default: the journeys' goals)")
 	set.StringVar(&flags.from, "from", "", "judge an earlier assessment's `BUNDLE` again, without a network")
 	set.IntVar(&flags.gather.Pages, "pages", 20, "sample at most `N` pages")
@@ -81,9 +83,14 @@ func (a *App) assess(ctx context.Context, urls []string, flags assessFlags) erro
 		return err
 	}
 	vault := secret.New()
+	grading, err := flags.grading(in, vault)
+	if err != nil {
+		return err
+	}
 	if err := a.gatherSite(ctx, &in, urls, flags, vault); err != nil {
 		return err
 	}
+	ungraded := grading != nil && !a.gradeSite(ctx, grading, &in, vault)
 	in.AssessedAt = a.Now().UTC()
 	assessment, dir, err := sealAssessment(in, flags.out, vault, key)
 	if err != nil {
@@ -102,6 +109,8 @@ func (a *App) assess(ctx context.Context, urls []string, flags assessFlags) erro
 		return exit(ExitFailed)
 	case !slices.ContainsFunc(in.Site.Pages, func(page evidence.Page) bool { return page.Body != "" }):
 		a.progressf("error: no page could be read: %s answered %d with no HTML\n", assessment.URL, in.Site.Pages[0].Status)
+		return exit(ExitInconclusive)
+	case ungraded:
 		return exit(ExitInconclusive)
 	}
 	return nil
@@ -182,6 +191,9 @@ func sealAssessment(in score.Input, dir string, vault *secret.Vault, key ed25519
 		out.WriteJSON(bundle.SummaryFile, assessment),
 		out.WriteFile(score.WorksheetFile, []byte(review.Worksheet(in.Site))),
 		out.Stream(bundle.ReportFile, func(w io.Writer) error { return report.AssessmentHTML(w, assessment) }))
+	if err == nil && in.Review != nil {
+		err = out.Stream(review.File, in.Review.Write)
+	}
 	if err != nil {
 		return nil, "", err
 	}

@@ -25,6 +25,7 @@ func (a *App) commands() []*cobra.Command {
 
 		// Assessing sites.
 		a.assessCommand(),
+		a.calibrateCommand(),
 
 		// Scanning many sites.
 		a.indexCommand(),

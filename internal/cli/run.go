@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/journeyproof/journeyproof/internal/agent"
 	"github.com/journeyproof/journeyproof/internal/browser"
 	"github.com/journeyproof/journeyproof/internal/bundle"
 	"github.com/journeyproof/journeyproof/internal/config"
@@ -121,6 +122,11 @@ func (a *App) runJourneys(ctx context.Context, flags runFlags) error {
 	options.Environment = flags.plan.Environment
 	if options.Plan, err = plan.Build(flags.plan); err != nil {
 		return err
+	}
+	if driver, err := agent.Attach(&options); err != nil {
+		return err
+	} else if driver != nil {
+		a.progressf("note: %s\n", driver.Estimate())
 	}
 	if warning := judge.TooFewTasks(&options.Plan.Plan); warning != "" {
 		a.progressf("note: %s\n", warning)

@@ -37,6 +37,15 @@ func (a *Agent) String() string {
 	return `"` + a.Name + `" at ` + a.Endpoint
 }
 
+// Like reports whether two agents would be expected to act alike, wherever they were served and at whatever price.
+func (a *Agent) Like(other *Agent) bool {
+	if a == nil || other == nil {
+		return a == other
+	}
+	return a.Driver == other.Driver && a.Name == other.Name && a.Prompt == other.Prompt && a.Budget == other.Budget &&
+		string(a.Parameters) == string(other.Parameters)
+}
+
 // Budget is what an agent may spend on one pursuit, in either arm.
 type Budget struct {
 	Turns  int           `json:"turns"`
@@ -88,6 +97,9 @@ type Pursuit struct {
 	// Usage is an external agent's own word, and zero if it gave none.
 	Usage Usage   `json:"usage"`
 	Cost  float64 `json:"cost,omitempty"`
+	// Answer is what the agent found out, where the journey keeps that in Variable.
+	Variable string `json:"variable,omitempty"`
+	Answer   string `json:"answer,omitempty"`
 	// Output is the end of what an external agent printed.
 	Output string `json:"output,omitempty"`
 }

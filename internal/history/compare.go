@@ -112,6 +112,8 @@ func incomparable(older, newer *judge.Sealed, old, current *judge.Journey) strin
 		return "its contract changed: goal, setup, fixtures, events, assertions or oracles"
 	case old.Agent != current.Agent || len(old.Arms) != len(current.Arms) || old.BeforeMayFail != current.BeforeMayFail:
 		return "its method changed: the driver, or which arms count"
+	case current.Agent && !older.Run.Agent.Like(newer.Run.Agent):
+		return "its method changed: the agent, its prompt or its budget"
 	case oldClient != newClient:
 		return fmt.Sprintf("its method changed: the client was %s, and is %s", oldClient, newClient)
 	case !slices.Equal(injected(older), injected(newer)):

@@ -107,6 +107,8 @@ func mismatch(a, b *evidence.Run) string {
 	switch {
 	case !reflect.DeepEqual(a.Plan.Journeys, b.Plan.Journeys):
 		return "different plans: their journeys differ"
+	case !a.Agent.Like(b.Agent) || a.Agent != nil && !reflect.DeepEqual(a.Agent.Prices, b.Agent.Prices):
+		return "different agents, or budgets or prices for them"
 	case !reflect.DeepEqual(ours.Oracles, theirs.Oracles) || ours.HasReset != theirs.HasReset:
 		return "different oracles or resets"
 	case !slices.EqualFunc(ours.Deployments, theirs.Deployments, func(x, y evidence.Deployment) bool {

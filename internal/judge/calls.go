@@ -143,6 +143,10 @@ func (r *record) afterCall(i int) int {
 			last = min(last, r.beforeStep(s))
 		}
 	}
+	// An agent's next act is within the same step, but a reading comes first.
+	if r.journey.Agent {
+		last = min(last, r.readingBy(call.At+call.Duration)+1)
+	}
 	if i+1 < len(r.Calls) {
 		last = min(last, r.beforeCall(r.Calls[i+1]))
 	}

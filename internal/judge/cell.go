@@ -28,6 +28,8 @@ type cell struct {
 	// offered are the origins of the tools that the after arm called or, failing that, saw.
 	offered, called map[evidence.ToolOrigin]bool
 	passedOnPage    bool
+	// spent is what an agent used in each arm.
+	spent map[evidence.Arm]Spending
 }
 
 // pair is the little that is kept of one repeat.
@@ -115,6 +117,7 @@ func (c *cell) add(oracles []evidence.Oracle, trial *evidence.Trial) error {
 		return errors.New("is recorded twice")
 	}
 	c.noteTools(trial)
+	c.noteSpending(trial)
 	this := &judged{Outcome: Trial(oracles, c.journey, trial), arm: trial.Arm, repeat: trial.Repeat, startedAt: trial.StartedAt, duration: trial.Duration}
 	if this.Verdict == Failed {
 		this.context = explain(trial, this.Outcome)

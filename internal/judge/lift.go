@@ -29,6 +29,9 @@ type Costs struct {
 	Actions  *Measure `json:"actions,omitempty"`
 	Requests *Measure `json:"requests,omitempty"`
 	Bytes    *Measure `json:"bytes,omitempty"`
+	// Tokens and Money are ratios too, where an agent's were counted in both arms.
+	Tokens *Measure `json:"tokens,omitempty"`
+	Money  *Measure `json:"money,omitempty"`
 }
 
 // Measure is the arms' medians and a Hodges–Lehmann estimate of their difference or ratio.
@@ -182,6 +185,8 @@ func costsOf(units [][]*pair) Costs {
 		Actions:  measure(units, func(c Cost) float64 { return float64(c.Actions) }, false),
 		Requests: measure(units, func(c Cost) float64 { return float64(c.Requests) }, false),
 		Bytes:    measure(units, func(c Cost) float64 { return float64(c.Bytes) }, false),
+		Tokens:   measure(units, func(c Cost) float64 { return float64(c.Tokens) }, true),
+		Money:    measure(units, func(c Cost) float64 { return c.Money }, true),
 	}
 }
 

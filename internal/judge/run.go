@@ -92,7 +92,7 @@ func (s *Summary) conclude(run *evidence.Run) {
 	if s.Trials.Missing > 0 {
 		s.Partial = append(s.Partial, state.Count(s.Trials.Missing, "planned trial")+" never ran")
 	}
-	s.Lift = s.lifts(run, cells)
+	s.Lift, s.Agent = s.lifts(run, cells), agentUse(run.Agent, cells)
 }
 
 func overall(anyFailed, anyUnknown bool) Verdict {

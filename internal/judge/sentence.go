@@ -58,6 +58,11 @@ func (l *Lift) qualify(run *evidence.Run, s *Summary, cells []*cell) {
 	}
 	caveat(onPage > 0, "page evidence", "%s passed on page evidence, with no oracle behind the outcome", state.Count(onPage, "journey"))
 	caveat(l.Tasks < stats.FewestUnits, "", "%s", tooFew(l.Tasks))
+	if l.Driver == AgentDriven && run.Agent != nil {
+		caveat(slices.ContainsFunc(cells, (*cell).hasScriptedArm), "an arm was scripted", "in some journeys a script, not the agent, drove one arm")
+		caveat(l.Tokens != nil && run.Agent.Driver == evidence.CommandDriver, "tokens as the agent reported them", "the external agent counted its own tokens")
+		caveat(l.Tokens != nil && slices.ContainsFunc(cells, (*cell).hasEstimates), "estimated tokens", "the provider did not count every reply's tokens, so some are estimated from the text's length")
+	}
 	l.Sentence = l.sentence(run, s, labels)
 }
 
@@ -104,12 +109,16 @@ func (l *Lift) sentence(run *evidence.Run, s *Summary, labels []string) string {
 		}
 		tools = "with " + strings.Join(names, " and ") + " tools"
 	}
+	if l.Driver == AgentDriven && run.Agent != nil {
+		tools += ", driven by " + run.Agent.String()
+	}
 	parts := []string{fmt.Sprintf("Over %s (%s) in %s %s, %s",
 		state.Count(l.Tasks, string(l.Driver)+" task"), state.Count(2*l.Pairs.Matched, "trial"), client, tools, l.completionText())}
 	if l.Time != nil && l.Actions != nil {
 		parts = append(parts, fmt.Sprintf("in the %s that both arms completed, the after arm took %s× the time (%s) and %s (%s)",
 			state.Count(l.Time.N, "task"), ratio(l.Time.Estimate), intervalText(l.Time.Interval, ratio), actionsText(l.Actions.Estimate), intervalText(l.Actions.Interval, signed)))
 	}
+	parts = append(parts, l.agentText()...)
 	if l.Driver == Scripted {
 		parts = append(parts, "this is the cost of a scripted path, not an agent's success")
 	}

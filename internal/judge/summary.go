@@ -59,6 +59,8 @@ type Summary struct {
 	Blocked []string `json:"blocked_origins,omitempty"`
 	// Lift has one entry for each client and driver that ran pairs.
 	Lift []Lift `json:"lift,omitempty"`
+	// Agent is set where one drove any journey.
+	Agent *AgentUse `json:"agent,omitempty"`
 
 	oracles []evidence.Oracle
 	cells   map[cellKey]*cell

@@ -33,6 +33,9 @@ type Cost struct {
 	Time              time.Duration
 	Actions, Requests int
 	Bytes             int64
+	// The rest is an agent's. Money is at the run's prices.
+	Turns, Tokens int
+	Money         float64
 }
 
 // record is one trial beside its plan.
@@ -246,6 +249,9 @@ func (r *record) cost() Cost {
 		if counted[s.index] = !s.is(evidence.Setup); counted[s.index] {
 			cost.Actions += s.Actions
 		}
+	}
+	for _, pursuit := range r.Pursuits {
+		cost.Turns, cost.Tokens, cost.Money = cost.Turns+pursuit.Turns, cost.Tokens+pursuit.Usage.Total(), cost.Money+pursuit.Cost
 	}
 	for _, request := range r.Requests {
 		if counted[request.Step] && !request.Blocked && !request.Cached {

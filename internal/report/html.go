@@ -199,6 +199,8 @@ func costRows(lift *judge.JourneyLift) (rows []costRow) {
 	}{
 		{"Time", lift.Time, Duration, ratioText},
 		{"Actions", lift.Actions, plain, signed},
+		{"Tokens", lift.Tokens, plain, ratioText},
+		{"Cost", lift.Money, plain, ratioText},
 		{"Requests", lift.Requests, plain, signed},
 		{"Received", lift.Bytes, size, func(x float64) string { return map[bool]string{true: "-", false: "+"}[x < 0] + size(math.Abs(x)) }},
 	} {

@@ -46,6 +46,7 @@ func Formats() []Format {
 		{"github", "", "GitHub Actions annotations", Run.Annotations},
 		{"har", ".har", "HAR 1.2, a page for each trial", Run.HAR},
 		{"csv", ".csv", "a row for each planned trial", Run.CSV},
+		{"feature", ".feature", "an agent's passing transcripts as scripted journeys", Run.Feature},
 		{"badge", ".svg", "an SVG badge with the expiry date", Run.Badge},
 	}
 }

@@ -98,6 +98,9 @@ func (t *terminal) notes() {
 		}
 	}
 	notes := unexercised(t.summary)
+	if t.summary.Agent != nil {
+		notes = append(notes, "agent: "+agentText(t.summary.Agent))
+	}
 	if len(t.summary.NeverCalled) > 0 && len(t.summary.Partial) == 0 {
 		notes = append(notes, "tools never called: "+diag.Clip(strings.Join(t.summary.NeverCalled, ", "), 400))
 	}

@@ -68,6 +68,7 @@ type stepView struct {
 	Argument     string
 	Calls        []callView
 	Pictures     []picture
+	Transcript   listing
 }
 
 type callView struct {
@@ -186,6 +187,7 @@ func newStepView(planned *evidence.PlannedStep, step evidence.Step, trial *evide
 			view.Lines = append(view.Lines, diag.Clip(line, shownText))
 		}
 	}
+	view.Transcript = transcriptOf(trial, step.Step)
 	for _, call := range trial.Calls {
 		if call.Step == step.Step {
 			view.Calls = append(view.Calls, callView{

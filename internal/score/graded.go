@@ -37,10 +37,13 @@ func newGrading(s *site, r *review.Review, now time.Time) *grading {
 // accept returns a grade as a criterion: unknown unless it is fresh and every quotation is found.
 func (g *grading) accept(grade review.Grade) Criterion {
 	if grade.State == "" || grade.State == method.Unknown {
-		return Criterion{Finding: found(method.Unknown, "not graded").fixedBy(regrade)}
+		return Criterion{Finding: found(method.Unknown, "%s", strings.TrimSuffix("not graded: "+grade.Reason, ": ")).fixedBy(regrade)}
 	}
 	day, _ := g.Date.Time()
 	c := Criterion{Basis: fmt.Sprintf("%s-labelled by %s on %s", g.Labelled, g.Grader, g.Date), ExpiresAt: day.Add(method.PageValidity)}
+	if g.Labelled == review.ByModel {
+		c.Basis += ", uncalibrated"
+	}
 	var missing lines
 	for _, quote := range grade.Quotes {
 		if err := g.pages.Find(quote); err != nil {

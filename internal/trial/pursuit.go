@@ -20,10 +20,7 @@ import (
 type Pursuit struct {
 	// Goal and Inputs are the journey's, with ${…} replaced.
 	Goal, Inputs string
-	// WantsAnswer is set when the journey goes on to check an Answer.
-	WantsAnswer bool
-	Answer      string
-	Record      evidence.Pursuit
+	Record       evidence.Pursuit
 
 	t *Trial
 	// told are the calls whose answers the agent has seen, and alerts counts the alerts.
@@ -63,7 +60,7 @@ func (t *Trial) Pursue(ctx context.Context, inputs, variable string) error {
 		return err
 	}
 	p := &Pursuit{
-		Goal: goal, Inputs: inputs, WantsAnswer: variable != "", Record: evidence.Pursuit{Step: t.step.Step},
+		Goal: goal, Inputs: inputs, Record: evidence.Pursuit{Step: t.step.Step, Variable: variable},
 		t: t, told: map[*call]bool{}, alerts: len(v.Alerts()), linked: map[string]bool{}, user: user{next: t.position + 1},
 	}
 	t.pursuit = p
@@ -72,7 +69,7 @@ func (t *Trial) Pursue(ctx context.Context, inputs, variable string) error {
 		err = p.leave(ctx)
 	}
 	if variable != "" {
-		t.scope.Set(variable, strings.TrimSpace(p.Answer))
+		t.scope.Set(variable, strings.TrimSpace(p.Record.Answer))
 	}
 	if errors.Is(err, errUserStopped) {
 		return nil // the user's step has the blame
