@@ -59,7 +59,7 @@ func transcriptOf(trial *evidence.Trial, step int) (transcript listing) {
 		quote(pursuit.Task)
 		for _, move := range pursuit.Transcript {
 			did := move.Sentence
-			if move.Action == "" {
+			if move.Said != "" {
 				did = "the agent said: " + move.Said
 			} else if did == "" {
 				did = move.Action + " " + move.Arguments

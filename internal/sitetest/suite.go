@@ -45,6 +45,8 @@ type Suite struct {
 	// Plan and Options may be changed before Run.
 	Plan    plan.Options
 	Options run.Options
+	// Planned, if set, may change the options once they have their plan.
+	Planned func(*run.Options) error
 
 	t        testing.TB
 	expected map[int]expectation // by line
@@ -115,6 +117,9 @@ func (s *Suite) Run() Result {
 	options.Environment, options.Out = s.Plan.Environment, filepath.Join(t.TempDir(), "bundle")
 	options.Plan, err = plan.Build(s.Plan)
 	check(t, err)
+	if s.Planned != nil {
+		check(t, s.Planned(&options))
+	}
 	out, err := run.Run(t.Context(), options)
 	check(t, err)
 	check(t, out.Close())

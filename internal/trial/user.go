@@ -261,7 +261,10 @@ func (p *Pursuit) leave(ctx context.Context) error {
 	if p.asked == nil || p.upcoming(ctx).end == 0 {
 		return nil
 	}
-	_, err := p.AskUser(ctx)
+	move := evidence.Move{At: p.Now(), Follows: p.Follows(), Result: "The agent left a question open, and the user answered it."}
+	answer, err := p.AskUser(ctx)
+	move.Unscripted = answer.Unscripted
+	p.Record.Transcript = append(p.Record.Transcript, move)
 	return err
 }
 
