@@ -125,7 +125,7 @@ func TestSurface(t *testing.T) {
 	if !strings.Contains(lift.Sentence, `driven by "stand-in" at http://127.0.0.1`) || lift.Tokens == nil || lift.Money == nil {
 		t.Errorf("%+v", lift)
 	}
-	if after := use.Arms[evidence.After]; use.Prompt == "" || after.Pursuits != 6 || after.Usage.Input != 10*after.Usage.Output || after.Cost != use.Prices.Of(after.Usage) || after.Cost == 0 {
+	if after := use.Arms[evidence.After]; use.Prompt == "" || after.Pursuits != 7 || after.Usage.Input != 10*after.Usage.Output || after.Cost != use.Prices.Of(after.Usage) || after.Cost == 0 {
 		t.Errorf("%+v", use)
 	}
 	if html := rendered(t, result, report.Run.HTML); !strings.Contains(html, "I fill textbox &#34;Note&#34; with &#34;milk&#34;") || !strings.Contains(html, string(use.Prompt)) {

@@ -85,6 +85,12 @@ func chord(text string) (keys []key, err error) {
 	return keys, nil
 }
 
+// CheckKey says why Press would not take a text.
+func CheckKey(text string) error {
+	_, err := chord(text)
+	return err
+}
+
 // Press presses a key or chord in whatever has the focus.
 func (p *Page) Press(ctx context.Context, text string) error {
 	if p.context.Dialog() != nil {

@@ -167,7 +167,9 @@ func (r *record) verdict() Outcome {
 	unfired := slices.IndexFunc(r.Faults, func(f evidence.Fault) bool { return !f.Fired })
 	if failed, found := r.first(evidence.Failed); found {
 		// A closing assertion speaks of a disturbance; if there was none, it tested nothing.
-		if unfired < 0 || !failed.is(evidence.Assertion) || r.actsAfter(failed.index) {
+		// But an agent that never tried to write is itself the reason, and must not escape as unknown.
+		idle := len(r.Pursuits) > 0 && !slices.ContainsFunc(r.Requests, writes)
+		if unfired < 0 || idle || !failed.is(evidence.Assertion) || r.actsAfter(failed.index) {
 			outcome := at(Failed, failed)
 			if failed.Late {
 				outcome.Details = append(slices.Clip(outcome.Details), "it held at first, but no longer when the trial ended")

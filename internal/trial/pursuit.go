@@ -106,8 +106,17 @@ func (p *Pursuit) Perform(ctx context.Context, sentence string, run func(context
 	}
 	if err == nil {
 		err = t.settleRequests(ctx, t.shared.Timeout)
+	} else if _, failed := errors.AsType[*browser.Failure](err); !failed && t.atTheFence() && ctx.Err() == nil {
+		// In a script this is the environment's gap. An agent chose to go there.
+		return "that leads away from this site", nil
 	}
 	return mistake(ctx, t, err)
+}
+
+// atTheFence reports whether the last act began a navigation that the allowed origins stopped.
+func (t *Trial) atTheFence() bool {
+	requests, _ := t.visitor.Requests()
+	return slices.ContainsFunc(requests, func(r browser.Request) bool { return r.Type == "Document" && r.Blocked && r.Started.After(t.lastAct) })
 }
 
 // mistake tells a step that failed, which is news for the agent, from a trial that cannot go on.

@@ -155,8 +155,8 @@ function scopeFinder(byRole) {
   const mentioning = (/** @type {Selector} */ {role, name}) => {
     const known = texts.get(role) ?? (byRole.get(role) ?? []).map((e) => ({element: e, text: squeezed(folded(`${nameOf(e)} ${shownText(e)}`))}));
     texts.set(role, known);
-    const phrase = squeezed(folded(name));
-    return known.filter(({text}) => text.includes(phrase)).map(({element}) => element);
+    const phrase = squeezed(folded(name)), pattern = phrasePattern(name);
+    return known.filter(({text}) => text.includes(phrase) && pattern.test(text)).map(({element}) => element);
   };
   return (element, twinsIn) => {
     for (const holder of lineage(element).slice(1)) {
@@ -164,7 +164,7 @@ function scopeFinder(byRole) {
       if (twinsIn(holder) > 1) break;
       for (const name of SCOPE_ROLES.has(role) ? namesFor(holder, role, element) : []) {
         const pool = mentioning({role, name});
-        const meant = pool.length > 200 ? [] : matchSelector({role, name}, pool, (e) => isShown(e)).elements;
+        const meant = pool.length > 20 ? [] : matchSelector({role, name}, pool, (e) => isShown(e)).elements;
         if (meant.includes(holder) && meant.every((other) => other === holder || twinsIn(other) === 0)) return [{role, name}];
       }
     }
