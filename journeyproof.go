@@ -21,14 +21,19 @@ import (
 //go:embed features fixtures environments
 var demo embed.FS
 
+//go:embed schemas
+var schemas embed.FS
+
 // Main runs the command line, with extra steps beside the built-in ones, and exits.
 func Main(extra ...steps.Step) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first interrupt stops the run in good order. A second ends the process.
 	context.AfterFunc(ctx, stop)
-	os.Exit(newApp(os.Stdout, os.Stderr, extra).Main(ctx, os.Args[1:]))
+	app := newApp(os.Stdout, os.Stderr, extra)
+	app.Stdin = os.Stdin
+	os.Exit(app.Main(ctx, os.Args[1:]))
 }
 
 func newApp(stdout, stderr io.Writer, extra []steps.Step) *cli.App {
-	return &cli.App{Stdout: stdout, Stderr: stderr, Now: time.Now, Demo: demo, Steps: extra}
+	return &cli.App{Stdout: stdout, Stderr: stderr, Now: time.Now, Demo: demo, Schemas: schemas, Steps: extra}
 }

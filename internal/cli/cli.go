@@ -27,10 +27,14 @@ const (
 
 // App is everything that commands take from the process.
 type App struct {
+	// Stdin may be nil.
+	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Now            func() time.Time
 	// Demo holds the bundled features, fixtures and environments.
 	Demo fs.FS
+	// Schemas holds schemas/*.json, which init copies.
+	Schemas fs.FS
 	// Steps are the program's own, added to the built-in ones.
 	Steps []steps.Step
 
@@ -45,15 +49,7 @@ func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 // Main runs one command line and returns its exit code.
 func (a *App) Main(ctx context.Context, args []string) int {
 	started := false
-	root := &cobra.Command{
-		Use:           "journeyproof",
-		Short:         "Prove that a site's WebMCP tools work, against the application's own state",
-		Version:       run.Version(),
-		SilenceUsage:  true,
-		SilenceErrors: true,
-	}
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "put the result alone on stdout, as JSON")
-	root.AddCommand(a.commands()...)
+	root := a.root()
 	markStart(root, &started)
 	root.SetArgs(args)
 	root.SetOut(a.Stdout)
@@ -70,6 +66,20 @@ func (a *App) Main(ctx context.Context, args []string) int {
 		err = diag.New("%v", err).WithHint("see %s --help", command.CommandPath())
 	}
 	return a.explain(err)
+}
+
+func (a *App) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "journeyproof",
+		Short:         "Prove that a site's WebMCP tools work, against the application's own state",
+		Version:       run.Version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "put the result alone on stdout, as JSON")
+	root.AddCommand(a.commands()...)
+	addCompletions(root)
+	return root
 }
 
 // markStart tells cobra's usage errors from a command's own.
@@ -105,16 +115,26 @@ func (a *App) explain(err error) int {
 
 // printf writes results for people.
 func (a *App) printf(format string, args ...any) {
-	_, _ = io.WriteString(a.Stdout, diag.Printable(fmt.Sprintf(format, args...)))
+	say(a.Stdout, fmt.Sprintf(format, args...))
 }
 
 // progressf writes what is not the result.
 func (a *App) progressf(format string, args ...any) {
-	_, _ = io.WriteString(a.Stderr, diag.Printable(fmt.Sprintf(format, args...)))
+	say(a.Stderr, fmt.Sprintf(format, args...))
+}
+
+func say(stream io.Writer, text string) {
+	if text = diag.Printable(text); wantsColour(stream) {
+		text = paint(text)
+	}
+	_, _ = io.WriteString(stream, text)
 }
 
 func (a *App) printJSON(result any) error {
-	encoder := json.NewEncoder(a.Stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(result)
+	text, err := json.MarshalIndent(result, "", "  ")
+	if err == nil {
+		// JSON leaves some control characters raw. Spelt out, they mean the same.
+		_, err = io.WriteString(a.Stdout, diag.Printable(string(text))+"\n")
+	}
+	return err
 }

@@ -11,6 +11,8 @@ func (a *App) commands() []*cobra.Command {
 		a.doctorCommand(),
 
 		// Writing journeys.
+		a.initCommand(),
+		a.inspectCommand(),
 		a.lintCommand(),
 		a.stepsCommand(),
 

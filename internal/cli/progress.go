@@ -2,12 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"sync/atomic"
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
-	"golang.org/x/term"
 
 	"github.com/journeyproof/journeyproof/internal/evidence"
 	"github.com/journeyproof/journeyproof/internal/judge"
@@ -22,7 +20,7 @@ type progressBar struct {
 
 // newProgressBar starts a bar. remark is asked for a few words to show beside it.
 func (a *App) newProgressBar(total int64, remark func() string) *progressBar {
-	if file, ok := a.Stderr.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+	if !isTerminal(a.Stderr) {
 		return nil
 	}
 	container := mpb.New(mpb.WithOutput(a.Stderr), mpb.WithWidth(40))
@@ -50,6 +48,8 @@ type runProgress struct {
 	app       *App
 	oracles   []evidence.Oracle
 	notPassed atomic.Int64
+	// noBar is set when the run may stop to talk to the user.
+	noBar bool
 }
 
 func (p *runProgress) start(run *evidence.Run) {
@@ -58,6 +58,9 @@ func (p *runProgress) start(run *evidence.Run) {
 		total += len(pair.Arms)
 	}
 	p.app.progressf("Running %s of %s against %s\n", state.Count(total, "trial"), state.Count(len(run.Plan.Journeys), "journey"), run.Environment.Name)
+	if p.noBar {
+		return
+	}
 	p.oracles = run.Environment.Oracles
 	p.progressBar = p.app.newProgressBar(int64(total), func() string {
 		if count := p.notPassed.Load(); count > 0 {

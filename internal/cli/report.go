@@ -45,6 +45,7 @@ func (a *App) reportCommand() *cobra.Command {
 	set.StringVar(&flags.format, "format", "", "the format's `NAME` (default: by the extension of --out, else text)")
 	set.StringVar(&flags.out, "out", "", "write to this `FILE` (default: stdout)")
 	set.BoolVar(&flags.all, "all", false, "put every trial and screenshot in the HTML, however large it gets")
+	complete(command, "format", formatChoices)
 	return command
 }
 

@@ -31,10 +31,18 @@ type runFlags struct {
 	run         run.Options
 	environment string
 	shard, sign string
+	// given reports whether the user set a flag.
+	given func(name string) bool
+
+	// Only run has these.
+	failed    string
+	watch     bool
+	alsoWatch []string
 }
 
 func (f *runFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
+	f.given = flags.Changed
 	flags.IntVar(&f.plan.Trials, "trials", 1, "run each arm `N` times")
 	flags.IntVar(&f.run.Workers, "workers", 0, "run `N` pairs at once, where isolation is per-trial (default: two for each core)")
 	flags.StringVar(&f.plan.Tags, "tags", "", "run only the journeys that match a tag `EXPR`, such as \"@smoke and not @slow\"")
@@ -46,12 +54,16 @@ func (f *runFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&f.run.Out, "out", "", "write the bundle to this new `DIR` (default: a folder under reports/)")
 	flags.StringVar((*string)(&f.run.Screenshots), "screenshots", string(run.SampleAtEnd),
 		"`WHEN` to take them: none, failures, sample (also where each scenario's first pair ends), steps (that pair's every action), all")
-	flags.BoolVar(&f.run.Headed, "headed", false, "show the browser")
+	flags.BoolVar(&f.run.Headed, "headed", false, "show the browser, and at a terminal pause it on each failure")
 	flags.StringVar(&f.run.Browser, "browser", "", browserUsage)
 }
 
+func screenshotChoices() []run.Screenshots {
+	return []run.Screenshots{run.NoScreenshots, run.FailuresOnly, run.SampleAtEnd, run.SampleEachStep, run.AllEachStep}
+}
+
 func (f *runFlags) check() error {
-	choices := []run.Screenshots{run.NoScreenshots, run.FailuresOnly, run.SampleAtEnd, run.SampleEachStep, run.AllEachStep}
+	choices := screenshotChoices()
 	if err := checkPace(f.run.Workers, f.run.Timeout); err != nil {
 		return err
 	}
@@ -90,13 +102,19 @@ func (a *App) runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "run [PATH[:LINE]…]",
 		Short:   "Run journeys and write their evidence",
-		Example: "  journeyproof run\n  journeyproof run features/checkout.feature:12 --env staging --trials 20",
+		Example: "  journeyproof run\n  journeyproof run features/checkout.feature:12 --env staging --trials 20\n  journeyproof run --failed --headed",
 		RunE: func(command *cobra.Command, paths []string) error {
-			flags.plan.Paths = paths
+			if flags.plan.Paths = paths; flags.watch || flags.alsoWatch != nil {
+				return a.watchJourneys(command.Context(), flags)
+			}
 			return a.runJourneys(command.Context(), flags)
 		},
 	}
 	command.Flags().StringVar(&flags.environment, "env", "", "the environment: a `NAME` in environments/, or a file (default: the only one, else local)")
+	command.Flags().StringVar(&flags.failed, "failed", "", "run only what did not pass in the environment's latest run, or with --failed=`BUNDLE` in that one")
+	command.Flags().Lookup("failed").NoOptDefVal = bundle.ReportsDir
+	command.Flags().BoolVar(&flags.watch, "watch", false, "run again whenever a feature, fixture or environment changes")
+	command.Flags().StringArrayVar(&flags.alsoWatch, "also-watch", nil, "watch every file below this `DIR` as well, such as the site's source (repeatable)")
 	flags.addTo(command)
 	return command
 }
@@ -120,7 +138,12 @@ func (a *App) runJourneys(ctx context.Context, flags runFlags) error {
 	}
 	options := flags.run
 	options.Environment = flags.plan.Environment
-	if options.Plan, err = plan.Build(flags.plan); err != nil {
+	if flags.failed != "" {
+		options.Plan, err = a.planRerun(flags)
+	} else {
+		options.Plan, err = plan.Build(flags.plan)
+	}
+	if err != nil {
 		return err
 	}
 	if driver, err := agent.Attach(&options); err != nil {
@@ -134,7 +157,10 @@ func (a *App) runJourneys(ctx context.Context, flags runFlags) error {
 	if options.Workers > 1 && options.Environment.Isolation != evidence.IsolationPerTrial {
 		a.progressf("note: trials share one backend, so they run one at a time; see isolation: per-trial\n")
 	}
-	progress := &runProgress{app: a}
+	if options.Headed && isTerminal(a.Stdin) {
+		options.OnFailure = a.pauseOnFailure()
+	}
+	progress := &runProgress{app: a, noBar: options.OnFailure != nil}
 	options.Started, options.Finished = progress.start, progress.count
 	out, err := run.Run(ctx, options)
 	progress.stop()

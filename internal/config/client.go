@@ -56,6 +56,9 @@ var (
 	mobileViewport  = Viewport{412, 915}
 )
 
+// BuiltInClientNames lists the clients that need no definition.
+func BuiltInClientNames() []string { return slices.Clone(builtInClients) }
+
 // BuiltInClient returns the built-in client called name, and whether there is one.
 func BuiltInClient(name string) (Client, bool) {
 	client := Client{Name: name, WebMCP: name != ChromiumNoWebMCP, Viewport: desktopViewport}

@@ -185,10 +185,10 @@ func costRows(lift *judge.JourneyLift) (rows []costRow) {
 		return nil
 	}
 	c := lift.Completion
-	points := func(x float64) string { return fmt.Sprintf("%+.0f points", 100*x) }
+	points := func(x float64) string { return fmt.Sprintf("%+.0f", 100*x) }
 	rows = append(rows, costRow{
 		"Passed", fmt.Sprintf("%d of %d", c.Before.Passed, c.Before.Of), fmt.Sprintf("%d of %d", c.After.Passed, c.After.Of),
-		points(c.Difference), intervalText(&c.Interval, points),
+		points(c.Difference) + " points", intervalText(&c.Interval, points),
 	})
 	plain := func(x float64) string { return fmt.Sprintf("%g", x) }
 	signed := func(x float64) string { return fmt.Sprintf("%+g", x) }

@@ -24,6 +24,7 @@ import (
 const (
 	shownRequests = 100
 	shownMessages = 20
+	shownRecords  = 5
 	shownText     = 3000 // characters of one value
 	shownLine     = 200
 )
@@ -245,13 +246,24 @@ func changesOf(trial *evidence.Trial, oracles []evidence.Oracle) (changes []chan
 			continue
 		}
 		change := changeView{Title: fmt.Sprintf("oracle %q %s", oracle.Name, delta)}
-		for _, line := range delta.Lines() {
+		change.addRecords("lost", "- ", delta.Lost)
+		change.addRecords("gained", "+ ", delta.Gained)
+		for _, line := range (state.Delta{Changed: delta.Changed}).Lines() {
 			sign, _, _ := strings.Cut(strings.TrimSpace(line), " ")
 			change.Lines = append(change.Lines, diffLine{map[string]string{"+": "gained", "-": "lost"}[sign], line})
 		}
 		changes = append(changes, change)
 	}
 	return changes
+}
+
+func (c *changeView) addRecords(class, sign string, records []state.Record) {
+	for _, record := range records[:min(len(records), shownRecords)] {
+		c.Lines = append(c.Lines, diffLine{class, sign + strings.ReplaceAll(shownJSON(record.JSON), "\n", "\n  ")})
+	}
+	if more := len(records) - shownRecords; more > 0 {
+		c.Lines = append(c.Lines, diffLine{Text: fmt.Sprintf("… and %d more", more)})
+	}
 }
 
 func requestsOf(trial *evidence.Trial, baseURL string) listing {
@@ -279,7 +291,7 @@ func requestsOf(trial *evidence.Trial, baseURL string) listing {
 		lines = append(lines, strings.TrimRight(fmt.Sprintf("%7s  %s %s %s  %s  %s",
 			Duration(milliseconds(request.At)), status, request.Method, diag.Clip(address, shownLine), Duration(milliseconds(request.Duration)), trouble), " "))
 	}
-	title := state.Count(len(trial.Requests), "request")
+	title := state.Count(len(trial.Requests), "request") + " with set-up"
 	if troubled > 0 {
 		title += fmt.Sprintf(", %d unsuccessful", troubled)
 	}

@@ -27,9 +27,6 @@ func (t *Trial) End(ctx context.Context) *evidence.Trial {
 		if t.spec.Pictures == AtEnd && passed || t.spec.Pictures >= OnFailure && !passed {
 			t.takePicture(ctx)
 		}
-		if !passed && t.shared.OnFailure != nil {
-			t.shared.OnFailure(ctx, *t.step)
-		}
 		if t.started() {
 			t.finalReading(ctx)
 		}
@@ -41,11 +38,22 @@ func (t *Trial) End(ctx context.Context) *evidence.Trial {
 		t.record.Broken = broken.Error()
 	}
 	t.collect()
+	t.record.Duration, t.record.StartedAt = t.now(), t.record.StartedAt.UTC()
+	t.showFailure(ctx)
 	for _, v := range t.all {
 		v.Close()
 	}
-	t.record.Duration, t.record.StartedAt = t.now(), t.record.StartedAt.UTC()
 	return &t.record
+}
+
+// showFailure comes once the record is complete, so that what a person then does in the browser is no part of it.
+func (t *Trial) showFailure(ctx context.Context) {
+	at := slices.IndexFunc(t.record.Steps, func(s evidence.Step) bool { return s.Status == evidence.Failed || s.Status == evidence.Errored })
+	if at >= 0 && t.shared.OnFailure != nil && t.visitor != nil {
+		step := t.record.Steps[at]
+		t.shared.Vault.Scrub(&step)
+		t.shared.OnFailure(ctx, step)
+	}
 }
 
 func (t *Trial) finalReading(ctx context.Context) {
