@@ -3,7 +3,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/journeyproof/journeyproof/internal/diag"
+	"github.com/journeyproof/journeyproof/internal/report"
 	"github.com/journeyproof/journeyproof/internal/run"
 	"github.com/journeyproof/journeyproof/steps"
 )
@@ -130,11 +130,4 @@ func say(stream io.Writer, text string) {
 	_, _ = io.WriteString(stream, text)
 }
 
-func (a *App) printJSON(result any) error {
-	text, err := json.MarshalIndent(result, "", "  ")
-	if err == nil {
-		// JSON leaves some control characters raw. Spelt out, they mean the same.
-		_, err = io.WriteString(a.Stdout, diag.Printable(string(text))+"\n")
-	}
-	return err
-}
+func (a *App) printJSON(result any) error { return report.JSON(a.Stdout, result) }

@@ -17,6 +17,7 @@ import (
 	"github.com/journeyproof/journeyproof/internal/judge"
 	"github.com/journeyproof/journeyproof/internal/probe"
 	"github.com/journeyproof/journeyproof/internal/report"
+	"github.com/journeyproof/journeyproof/internal/score"
 )
 
 type reportFlags struct {
@@ -61,7 +62,11 @@ func (a *App) report(path string, flags reportFlags) error {
 	if flags.out != "" && isInside(flags.out, dir) {
 		return diag.At(diag.Pos{File: flags.out}, "a bundle with a file added or changed no longer verifies").WithHint("give --out a file outside %s", dir)
 	}
-	err = a.render(dir, format, flags)
+	render := a.render
+	if kindOf(dir) == evidence.KindAssessment {
+		render = a.renderAssessment
+	}
+	err = render(dir, format, flags)
 	if damaged, ok := errors.AsType[*bundle.Damaged](err); ok {
 		// Stdout is often a report's file, where nobody would see this.
 		if !a.json {
@@ -108,10 +113,43 @@ func (a *App) render(dir string, format report.Format, flags reportFlags) error 
 	if run.Unsealed {
 		a.progressf("note: %s is not sealed: its run did not finish, and it cannot be verified\n", dir)
 	}
-	if flags.out == "" {
+	return a.deliver(flags.out, write)
+}
+
+func (a *App) renderAssessment(dir string, format report.Format, flags reportFlags) error {
+	_, assessment, err := score.Verify(dir)
+	if err != nil {
+		return err
+	}
+	switch format.Name {
+	case "html":
+		return a.deliver(flags.out, func(w io.Writer) error { return report.AssessmentHTML(w, assessment) })
+	case "json":
+		return a.deliver(flags.out, func(w io.Writer) error { return report.JSON(w, assessment) })
+	case "text":
+		return a.deliver(flags.out, func(w io.Writer) error {
+			_, err := io.WriteString(w, report.AssessmentText(assessment, dir))
+			return err
+		})
+	}
+	return diag.At(diag.Pos{File: dir}, "an assessment has no %s format", format.Name).WithHint("choose from html, json, text")
+}
+
+func (a *App) deliver(file string, write func(io.Writer) error) error {
+	if file == "" {
 		return write(a.Stdout)
 	}
-	return replaceFile(flags.out, write)
+	return replaceFile(file, write)
+}
+
+// kindOf is empty for a bundle that cannot be read; whoever reads it next says why.
+func kindOf(dir string) evidence.Kind {
+	r, err := bundle.Open(dir)
+	if err != nil {
+		return ""
+	}
+	defer r.Close()
+	return r.Run.Kind
 }
 
 // openBundle opens a bundle for a report. One that has a seal must match it.

@@ -28,8 +28,11 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits":  exits,
-			"isjson": isJSON,
+			"exits":     exits,
+			"isjson":    isJSON,
+			"site":      serveSite,
+			"await":     await,
+			"uncomment": uncomment,
 		},
 	})
 }

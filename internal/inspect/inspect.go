@@ -130,8 +130,8 @@ func look(ctx context.Context, tools *webmcp.Tools, timeout time.Duration) (*Pag
 }
 
 func describe(ctx context.Context, tools *webmcp.Tools) (*Page, error) {
-	if dialog := tools.DialogInTheWay(); dialog != nil {
-		return nil, dialog
+	if tools.Dialog() != nil {
+		return nil, tools.DialogInTheWay()
 	}
 	if err := tools.Page().Calm(ctx, time.Time{}); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
@@ -10,6 +11,7 @@ import (
 	"image/jpeg"
 	"io"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -34,12 +36,27 @@ func must(t testing.TB, err error) {
 
 func open(t testing.TB, run *evidencetest.Run) report.Run {
 	t.Helper()
-	source, err := bundle.Open(run.Write(t, t.TempDir(), nil))
+	return openDir(t, run.Write(t, t.TempDir(), nil))
+}
+
+// recorded is a real run of the demo.
+func recorded(t testing.TB) report.Run {
+	archive, err := zip.OpenReader("../judge/testdata/format-1.zip")
+	must(t, err)
+	defer archive.Close()
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, archive))
+	return openDir(t, dir)
+}
+
+func openDir(t testing.TB, dir string) report.Run {
+	t.Helper()
+	source, err := bundle.Open(dir)
 	must(t, err)
 	t.Cleanup(func() { source.Close() })
 	summary, err := judge.Bundle(source)
 	must(t, err)
-	return report.Run{Source: source, Summary: summary, Now: run.StartedAt}
+	return report.Run{Source: source, Summary: summary, Now: source.Run.StartedAt}
 }
 
 func render(t testing.TB, run report.Run, name string) string {
@@ -323,6 +340,15 @@ func TestLargePageKeepsFailuresAndSaysWhatItLeavesOut(t *testing.T) {
 	run.Whole = true
 	if whole := render(t, run, "html"); strings.Count(whole, `class="pair" id`) != 700 || strings.Count(whole, "<img ") != 220 {
 		t.Error("--all left something out")
+	}
+}
+
+func TestEveryFormatRendersARecordedRun(t *testing.T) {
+	run := recorded(t)
+	for _, format := range report.Formats() {
+		if text := render(t, run, format.Name); format.Name != "badge" && format.Name != "github" {
+			contains(t, text, run.Summary.Journeys[0].Name)
+		}
 	}
 }
 

@@ -58,11 +58,14 @@ func (r Run) Text(w io.Writer) error {
 }
 
 // JSON writes the summary.
-func (r Run) JSON(w io.Writer) error {
+func (r Run) JSON(w io.Writer) error { return JSON(w, r.Summary) }
+
+// JSON writes a result for other programs. JSON leaves some control characters raw; here they are spelt out.
+func JSON(w io.Writer, result any) error {
 	return buffered(w, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
-		return encoder.Encode(r.Summary)
+		return encoder.Encode(result)
 	})
 }
 

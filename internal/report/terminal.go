@@ -161,6 +161,9 @@ func (t *terminal) verdict() {
 	t.line("")
 	t.line("%s: %s", t.summary.Verdict, Tally(t.summary))
 	t.line("evidence: %s (expires %s)", t.dir, judge.Moment(t.summary.ExpiresAt))
+	if t.hasReport {
+		t.line("report: %s", filepath.Join(t.dir, bundle.ReportFile))
+	}
 }
 
 // Tally counts a run's journeys and trials in words.

@@ -70,5 +70,6 @@
     all("h2", expiry)[0].textContent = "Evidence expired";
   }
   for (const part of all(".filters, .keys")) part.hidden = false;
-  reveal(location.hash);
+  // The browser moves the focus itself when it reaches the fragment, which is after this script.
+  addEventListener("load", () => setTimeout(reveal, 0, location.hash));
 })();
