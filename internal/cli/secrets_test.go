@@ -32,7 +32,7 @@ const indiscreet = `<input aria-label="Field"><button onclick="spill($('input').
 <script>
 const btoa = (text) => new TextEncoder().encode(text).toBase64();
 const spellings = (text) => [text, encodeURIComponent(text), new URLSearchParams({q: text}) + '', JSON.stringify({text}),
-  btoa(text), btoa('a' + text), btoa('ab' + text), encodeURIComponent(btoa('user:' + text)), btoa(JSON.stringify({text}))];
+  btoa(text), btoa('a' + text), btoa('ab' + text), encodeURIComponent(btoa('user:' + text)), btoa(JSON.stringify({text})), btoa(encodeURIComponent(text))];
 async function spill(text) {
   for (const spelling of spellings(text)) {
     console.error(spelling);
@@ -75,7 +75,7 @@ identities: {alice: {cookies: {sid: "${secret:COOKIE}", plain: PlainCookie7310}}
     And I click button "Send"
     And I call tool "session"
     And I call tool "echo" with {"text": "${secret:RESULT}"}
-    Then oracle "notes" gained 27 records
+    Then oracle "notes" gained 30 records
     When I start tool "ask" with {"text": "${secret:BODY}"}
     And the user approves
     And I click button "Twin"
@@ -130,7 +130,9 @@ func TestScreenshotsDoNotDependOnSecrets(t *testing.T) {
 		"frame":       `<iframe srcdoc="<p style='font: 20px monospace'>VALUE</p>"></iframe>`,
 		"card":        `<input autocomplete="cc-number" value="OPEN">`,
 		"password":    `<input type="password" value="OPEN">`,
-		"unmasked":    `<p>OPEN</p>`,
+		"boxes":       `<div style="display: flex"><div>HEAD</div><div>TAIL</div></div>`,
+		// A secret that is not shown masks nothing around it.
+		"unmasked": `<div><p>OPEN</p><script>'VALUE'</script></div>`,
 	}
 	names, files := slices.Sorted(maps.Keys(places)), map[string]string{}
 	feature := "Feature: Pictures\n"

@@ -22,9 +22,8 @@ const (
 	verdictHook = "verdict"
 )
 
-// Messages writes Cucumber Messages. Each arm of a journey in a client is a
-// scenario, and each trial a test case of its own: as attempts of one case, a
-// later pass would hide an earlier failure.
+// Messages writes Cucumber Messages. Each trial is a scenario of its own: as
+// attempts of one, a later pass would hide an earlier failure.
 func (r Run) Messages(w io.Writer) error {
 	return buffered(w, func(w io.Writer) error {
 		out := &cucumber{Run: r, stream: jsonStream{w: w}}
@@ -72,10 +71,6 @@ func (c *cucumber) send(envelope messages.Envelope) { c.stream.put("", envelope)
 
 func timestamp(t time.Time) *messages.Timestamp { return new(messages.GoTimeToTimestamp(t)) }
 
-func scenarioID(journey evidence.JourneyID, client string, arm evidence.Arm) string {
-	return trialID(journey, client, 0, arm)
-}
-
 func (r Run) gherkinDocuments() (documents []*messages.GherkinDocument) {
 	features := map[string]*messages.Feature{}
 	for i := range r.Summary.Journeys {
@@ -87,17 +82,19 @@ func (r Run) gherkinDocuments() (documents []*messages.GherkinDocument) {
 			features[journey.File] = feature
 			documents = append(documents, &messages.GherkinDocument{Uri: journey.File, Feature: feature, Comments: []*messages.Comment{}})
 		}
-		for _, arm := range arms(judged) {
-			feature.Children = append(feature.Children, &messages.FeatureChild{Scenario: scenarioOf(journey, judged.Client, arm)})
+		for _, pair := range r.Summary.Pairs(judged) {
+			for _, arm := range pair.Arms {
+				feature.Children = append(feature.Children, &messages.FeatureChild{Scenario: scenarioOf(journey, judged.Client, pair.Repeat, arm.Arm)})
+			}
 		}
 	}
 	return documents
 }
 
-func scenarioOf(journey *evidence.Journey, client string, arm evidence.Arm) *messages.Scenario {
+func scenarioOf(journey *evidence.Journey, client string, repeat int, arm evidence.Arm) *messages.Scenario {
 	scenario := &messages.Scenario{
-		Id: scenarioID(journey.ID, client, arm), Location: &messages.Location{Line: int64(journey.Line)}, Keyword: "Scenario",
-		Name: fmt.Sprintf("%s (%s, %s)", journey.Name, arm, client), Tags: []*messages.Tag{}, Steps: []*messages.Step{}, Examples: []*messages.Examples{},
+		Id: trialID(journey.ID, client, repeat, arm) + ".scenario", Location: &messages.Location{Line: int64(journey.Line)}, Keyword: "Scenario",
+		Name: trialName(journey, arm, client, repeat), Tags: []*messages.Tag{}, Steps: []*messages.Step{}, Examples: []*messages.Examples{},
 	}
 	for i, tag := range journey.Tags {
 		scenario.Tags = append(scenario.Tags, &messages.Tag{Id: fmt.Sprint(scenario.Id, ".tag", i), Name: tag, Location: scenario.Location})
@@ -143,7 +140,8 @@ func pickleArgument(planned *evidence.PlannedStep) *messages.PickleStepArgument 
 
 func (c *cucumber) trial(trial *evidence.Trial, outcome judge.Outcome) error {
 	journey := c.Summary.Planned(trial.Journey, trial.Client)
-	id, scenario := trialID(trial.Journey, trial.Client, trial.Repeat, trial.Arm), scenarioID(trial.Journey, trial.Client, trial.Arm)
+	id := trialID(trial.Journey, trial.Client, trial.Repeat, trial.Arm)
+	scenario := id + ".scenario"
 	steps, rest := settle(outcome)
 	// Cucumber would call a whole case skipped for one skipped step.
 	steps = slices.DeleteFunc(steps, func(s evidence.Step) bool { return s.Status == evidence.NotApplicable })

@@ -51,7 +51,7 @@ func TestCucumberRendersOurMessages(t *testing.T) {
 	page, err := command.Output()
 	must(t, err)
 	p := show(t, launch(t), served(t, string(page)), "", 1280)
-	for _, text := range []string{"16 passed", "1 failed", "3 pending", "Task 2 (after, chromium", "expected 1 new record, found 0"} {
+	for _, text := range []string{"PASSED 16", "FAILED 1", "PENDING 3", "Task 2 (after, chromium, trial 2)", "expected 1 new record, found 0"} {
 		p.expect(fmt.Sprintf(`document.body.innerText.includes(%q) || document.body.innerText`, text), "true")
 	}
 	if messages, _ := p.context.Errors(); len(messages) > 0 {

@@ -55,6 +55,9 @@ func (v *Vault) locate(text string) []span {
 // encoders agree on which characters to escape, or how.
 func (v *Vault) search(text string, layers int) []span {
 	spans := v.needles.find(text)
+	if v.escapable {
+		spans = append(spans, v.escapedInBase64(text)...)
+	}
 	if layers == 0 {
 		return spans
 	}

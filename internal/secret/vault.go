@@ -4,6 +4,7 @@ package secret
 
 import (
 	"encoding/base64"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -26,6 +27,8 @@ type Vault struct {
 	mu      sync.RWMutex
 	known   map[string]bool
 	needles needleSet
+	// escapable is set once a secret has a character that some escaping changes.
+	escapable bool
 }
 
 // New returns an empty vault.
@@ -74,6 +77,7 @@ func (v *Vault) remember(value, mark string) {
 		v.known = map[string]bool{}
 	}
 	v.known[value] = true
+	v.escapable = v.escapable || url.QueryEscape(value) != value
 	for _, form := range forms(value) {
 		v.needles.add(needle{form, mark})
 	}

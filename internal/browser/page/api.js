@@ -145,8 +145,7 @@ const api = {
   /** @returns {(string | null)[]} each text that a screenshot would show; null for a field that is always secret */
   maskable() {
     masks = allElements().filter((e) => !e.matches('script, style'));
-    return masks.map((e) => e.matches(SECRET_FIELDS) ? null : e.matches('input, textarea') ? valueOf(e) :
-      [...shownChildren(e)].some((child) => child instanceof Text && child.data.trim()) ? e.textContent : '');
+    return masks.map((e) => e.matches(SECRET_FIELDS) ? null : paintedText(e) || piecedText(e));
   },
 
   /**
@@ -155,7 +154,38 @@ const api = {
    */
   mask(indexes) {
     maskAnimations.forEach((animation) => animation.cancel());
-    const black = {filter: 'brightness(0)', backgroundColor: 'black'};
-    maskAnimations = (indexes ?? []).map((i) => masks[i].animate([black, black], {duration: 1, fill: 'both'}));
+    const secret = (indexes ?? []).map((i) => masks[i]);
+    // What only holds a masked element need not be masked with it.
+    const holders = new Set(secret.flatMap((e) => lineage(e).slice(1)));
+    // A filter needs a box to act on. A drawing's text has one only as wide as its ink.
+    const boxes = secret.filter((e) => !holders.has(e) || paintedText(e)).map((e) =>
+      e.closest('svg, select') ?? lineage(e).find((around) => getComputedStyle(around).display !== 'contents') ?? e);
+    const black = {filter: 'brightness(0)', backgroundColor: 'black', color: 'black'};
+    maskAnimations = boxes.map((e) => e.animate([black, black], {duration: 1, fill: 'both'}));
   },
 };
+
+/**
+ * @param {Element} element
+ * @returns {string} the text that it paints itself, with its children's if that runs through them
+ */
+function paintedText(element) {
+  const children = [...shownChildren(element)].filter((child) => !['SCRIPT', 'STYLE'].includes(child.nodeName));
+  const texts = [element.getAttribute('placeholder'), element.getAttribute('alt')];
+  if (element.matches('input, textarea, select')) texts.push(valueOf(element));
+  else if (children.some((child) => child instanceof Text && child.data.trim())) texts.push(children.map((child) => child.textContent).join(''));
+  for (const pseudo of ['::before', '::after']) {
+    const {content} = getComputedStyle(element, pseudo);
+    if (content.includes('"')) texts.push(content);
+  }
+  return texts.filter(Boolean).join('\n');
+}
+
+/**
+ * @param {Element} element
+ * @returns {string} a short text that its children show in pieces, as a key in groups or a code in boxes
+ */
+function piecedText(element) {
+  const pieced = element instanceof HTMLElement && element.childElementCount > 1 && element.textContent.length < 2000;
+  return pieced ? element.innerText.replace(/[\n\t]/g, '') : '';
+}
