@@ -158,8 +158,12 @@ func (f assessFlags) input() (in score.Input, refused bool, err error) {
 }
 
 func holdsOtherThanRun(dir string) bool {
-	kind := kindOf(dir)
-	return kind != "" && kind != evidence.KindRun
+	r, err := bundle.Open(dir)
+	if err != nil {
+		return false
+	}
+	defer r.Close()
+	return r.Run.Kind != evidence.KindRun
 }
 
 // sealAssessment judges what it has written, not what it was handed, so that verify computes the same.

@@ -62,11 +62,7 @@ func (a *App) report(path string, flags reportFlags) error {
 	if flags.out != "" && isInside(flags.out, dir) {
 		return diag.At(diag.Pos{File: flags.out}, "a bundle with a file added or changed no longer verifies").WithHint("give --out a file outside %s", dir)
 	}
-	render := a.render
-	if kindOf(dir) == evidence.KindAssessment {
-		render = a.renderAssessment
-	}
-	err = render(dir, format, flags)
+	err = a.render(dir, format, flags)
 	if damaged, ok := errors.AsType[*bundle.Damaged](err); ok {
 		// Stdout is often a report's file, where nobody would see this.
 		if !a.json {
@@ -113,43 +109,10 @@ func (a *App) render(dir string, format report.Format, flags reportFlags) error 
 	if run.Unsealed {
 		a.progressf("note: %s is not sealed: its run did not finish, and it cannot be verified\n", dir)
 	}
-	return a.deliver(flags.out, write)
-}
-
-func (a *App) renderAssessment(dir string, format report.Format, flags reportFlags) error {
-	_, assessment, err := score.Verify(dir)
-	if err != nil {
-		return err
-	}
-	switch format.Name {
-	case "html":
-		return a.deliver(flags.out, func(w io.Writer) error { return report.AssessmentHTML(w, assessment) })
-	case "json":
-		return a.deliver(flags.out, func(w io.Writer) error { return report.JSON(w, assessment) })
-	case "text":
-		return a.deliver(flags.out, func(w io.Writer) error {
-			_, err := io.WriteString(w, report.AssessmentText(assessment, dir))
-			return err
-		})
-	}
-	return diag.At(diag.Pos{File: dir}, "an assessment has no %s format", format.Name).WithHint("choose from html, json, text")
-}
-
-func (a *App) deliver(file string, write func(io.Writer) error) error {
-	if file == "" {
+	if flags.out == "" {
 		return write(a.Stdout)
 	}
-	return replaceFile(file, write)
-}
-
-// kindOf is empty for a bundle that cannot be read; whoever reads it next says why.
-func kindOf(dir string) evidence.Kind {
-	r, err := bundle.Open(dir)
-	if err != nil {
-		return ""
-	}
-	defer r.Close()
-	return r.Run.Kind
+	return replaceFile(flags.out, write)
 }
 
 // openBundle opens a bundle for a report. One that has a seal must match it.
@@ -168,7 +131,10 @@ func openBundle(dir string) (run report.Run, err error) {
 
 // rendererOf judges a bundle from its records, and returns what writes the result.
 func rendererOf(run report.Run, format report.Format) (write func(io.Writer) error, err error) {
-	if run.Source.Run.Kind == evidence.KindProbe {
+	switch run.Source.Run.Kind {
+	case evidence.KindAssessment:
+		return assessmentRenderer(run.Source.Dir, format.Name)
+	case evidence.KindProbe:
 		summary, err := probe.Bundle(run.Source)
 		if err != nil {
 			return nil, err
@@ -177,6 +143,22 @@ func rendererOf(run report.Run, format report.Format) (write func(io.Writer) err
 	}
 	run.Summary, err = judge.Bundle(run.Source)
 	return func(w io.Writer) error { return format.Write(run, w) }, err
+}
+
+func assessmentRenderer(dir, format string) (func(io.Writer) error, error) {
+	_, assessment, err := score.Verify(dir)
+	switch format {
+	case "html":
+		return func(w io.Writer) error { return report.AssessmentHTML(w, assessment) }, err
+	case "json":
+		return func(w io.Writer) error { return report.JSON(w, assessment) }, err
+	case "text":
+		return func(w io.Writer) error {
+			_, err := io.WriteString(w, report.AssessmentText(assessment, dir))
+			return err
+		}, err
+	}
+	return nil, diag.At(diag.Pos{File: dir}, "an assessment has no %s format", format).WithHint("choose from html, json, text")
 }
 
 // isInside reports whether a file, which need not exist, is in dir or below it.

@@ -24,13 +24,16 @@ func (a *App) planRerun(flags runFlags) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	earlier, err := openRun(dir)
+	earlier, err := openBundle(dir)
+	if err == nil {
+		defer earlier.Source.Close()
+		earlier.Summary, err = judge.Bundle(earlier.Source)
+	}
 	if damaged, ok := errors.AsType[*bundle.Damaged](err); ok {
 		return nil, a.refuse(dir+" does not verify", damaged.Problems)
 	} else if err != nil {
 		return nil, err
 	}
-	defer earlier.Source.Close()
 	failed := slices.DeleteFunc(earlier.Summary.Journeys, func(j judge.Journey) bool { return j.Verdict == judge.Passed })
 	if len(failed) == 0 {
 		return nil, diag.New("nothing is selected: every journey of %s passed", dir).WithHint("run without --failed")
