@@ -182,13 +182,20 @@ func (p *Page) Fill(ctx context.Context, field Locator, text string) error {
 // Type replaces a field's text key by key.
 func (p *Page) Type(ctx context.Context, field Locator, text string) error {
 	return p.use(ctx, search{Locator: field, Purpose: "fill", Value: text}, func(found match) error {
-		if found.How == "insert" {
-			found.How = "keys"
-			for _, character := range text {
-				found.Keys = append(found.Keys, string(character))
+		if found.How != "insert" {
+			return p.send(ctx, text)(found)
+		}
+		for i, character := range text {
+			if i > 0 {
+				if _, err := p.syncOn(ctx, found.frame, "globalThis.journeyproof?.caughtUp()"); err != nil {
+					return err
+				}
+			}
+			if err := p.pressAll(ctx, []string{string(character)}); err != nil {
+				return err
 			}
 		}
-		return p.send(ctx, text)(found)
+		return nil
 	})
 }
 

@@ -171,7 +171,7 @@ func (c *Context) FastForward(ctx context.Context) error {
 // sync returns once the frame has handled all input and told us what it began.
 // It reports whether guarded input landed on its target.
 func (p *Page) sync(ctx context.Context, f *Frame) (landed bool, err error) {
-	return p.syncOn(ctx, f, "globalThis.journeyproof?.endGuard()")
+	return p.syncOn(ctx, f, "globalThis.journeyproof?.endInput()")
 }
 
 // nextTask lets the page act on the answers that it has just been given.

@@ -216,7 +216,10 @@ func explain(trial *evidence.Trial, outcome Outcome) []string {
 		lines = []string{answerOf(call) + "; " + trouble}
 	}
 	if len(trial.Console) > 0 {
-		lines = append(lines, "the page logged: "+state.Brief(trial.Console[len(trial.Console)-1].Text))
+		logged := trial.Console[len(trial.Console)-1].Text
+		if !slices.ContainsFunc(outcome.Details, func(detail string) bool { return strings.HasSuffix(detail, ": "+logged) }) {
+			lines = append(lines, "the page logged: "+state.Brief(logged))
+		}
 	}
 	return lines
 }

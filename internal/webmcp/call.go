@@ -111,6 +111,7 @@ func (t *Tools) onResponse(response protocol.EventToolResponded) {
 		}
 		return
 	}
+	_ = response.Output.Format() // the browser escapes all but ASCII; what cannot be unescaped stays as it is
 	call, output := t.calls[i], json.RawMessage(strings.ToValidUTF8(string(response.Output), "\ufffd"))
 	switch {
 	case response.Status == protocol.InvocationStatusCanceled:

@@ -43,6 +43,7 @@ const api = {
       if (isChecked(chosen) === null) return {refuse: 'it cannot be checked'};
       if (String(isChecked(chosen)) === value) return {how: 'nothing'};
     }
+    edited = null;
     return ready(chosen, purpose, value);
   },
 
@@ -51,7 +52,7 @@ const api = {
   nearMisses,
   outline, outlineFrame,
   watchPress, awaitPress, endPressWatch,
-  endGuard,
+  caughtUp, endInput,
 
   /**
    * @param {Selector[] | null} scopes

@@ -37,6 +37,36 @@ function guardTyping(field) {
   startGuard(['keydown', 'keypress', 'beforeinput'], field, () => hasFocus(field));
 }
 
+/** @type {{field: Element, value: string} | null} what a field held before its last input */
+let edited = null;
+
+/** @param {Element} field */
+function noteValue(field) {
+  edited = {field, value: valueOf(field)};
+}
+
+/**
+ * A controlled field shows its old value again until the page has rendered the
+ * new one, and input that comes sooner undoes the last. So if a field has not
+ * changed, this waits for the work that the page has queued.
+ */
+async function caughtUp() {
+  if (!edited) return;
+  const {field, value} = edited;
+  if (valueOf(field) === value) {
+    await Promise.race([scheduler.postTask(() => {}, {priority: 'background'}), scheduler.postTask(() => {}, {delay: 1000})]);
+  }
+  noteValue(field);
+}
+
+/** @returns {Promise<boolean>} whether the input landed, once the page has taken it in */
+async function endInput() {
+  const landed = endGuard();
+  await caughtUp();
+  edited = null;
+  return landed;
+}
+
 function muteFirstKey() {
   endGuard();
   const end = new AbortController();

@@ -13,6 +13,9 @@
 // A better rank hides every worse one.
 const VERBATIM = 0, SAME = 1, PART = 2, BY_TEXT = 3, NO_MATCH = 4;
 
+// Nobody reads out the colon after a label, or the emoji beside a name.
+const ORNAMENTS = /^[\s\p{So}\p{Emoji_Modifier}]+|[\s:*\p{So}\p{Emoji_Modifier}]+$/gu;
+
 /** @type {Element[]} elements that the harness refers to by index */
 let pinned = [];
 
@@ -27,7 +30,7 @@ function ranker(wanted) {
   return (name) => {
     if (name === verbatim) return VERBATIM;
     const plain = squeezed(folded(name));
-    if (plain === same || plain.replace(/[\s:*]+$/, '') === same) return SAME;
+    if (plain === same || plain.replace(ORNAMENTS, '') === same) return SAME;
     return (part ??= phrasePattern(wanted)).test(plain) ? PART : NO_MATCH;
   };
 }
@@ -94,6 +97,20 @@ function innermost(elements) {
 }
 
 /**
+ * @param {Element} field
+ * @returns {string} the text of a label that stands beside this field alone, and that the site forgot to tie to it
+ */
+function looseLabel(field) {
+  if (labelsOf(field).length) return '';
+  for (const wrapper of lineage(field).slice(1, 3)) {
+    if (wrapper.querySelectorAll('input:not([type=hidden]), select, textarea').length !== 1) break;
+    const labels = wrapper.querySelectorAll('label');
+    if (labels.length) return labels.length === 1 && !labels[0].control ? squeezed(shownText(labels[0])) : '';
+  }
+  return '';
+}
+
+/**
  * @param {Selector} selector
  * @param {Element[]} elements
  * @param {(element: Element) => boolean} counts
@@ -118,7 +135,10 @@ function matchSelector({role, name}, elements, counts) {
   };
   let best = bestOf(candidates.filter((element) => mayBeNamed(element, words)), rankOf, exposed);
   if (best.rank > SAME) best = bestOf(candidates, rankOf, exposed);
-  if (best.rank === NO_MATCH && role !== 'field' && !FIELD_ROLES.has(role)) {
+  if (best.rank === NO_MATCH && role === 'field') {
+    best = bestOf(candidates, (element) => rank(looseLabel(element)), exposed);
+    if (best.elements.length) best.rank = BY_TEXT;
+  } else if (best.rank === NO_MATCH && !FIELD_ROLES.has(role)) {
     // Alerts, list items and cards seldom have names: people call them by what they say.
     const pattern = phrasePattern(name);
     best = bestOf(candidates, (element) => pattern.test(folded(shownText(element))) ? BY_TEXT : NO_MATCH, exposed);

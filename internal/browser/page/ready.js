@@ -117,6 +117,7 @@ function readyToFill(field, value) {
   if (input?.type === 'number' && Number.isNaN(+value)) return {refuse: 'it takes only numbers'};
   field.focus();
   if (!hasFocus(field)) return {wait: 'it does not keep the focus'};
+  noteValue(field);
   if (input instanceof HTMLInputElement && ['date', 'time', 'datetime-local', 'month', 'week', 'range'].includes(input.type)) {
     return readyToStep(input, value);
   }
@@ -177,6 +178,7 @@ function readyToSelect(select, label) {
   if (hasFocus(select)) select.blur(); // forgets the letters typed so far
   select.focus();
   if (!hasFocus(select)) return {wait: 'it does not keep the focus'};
+  noteValue(select);
   select.selectedIndex = option.index - 1;
   guardTyping(select);
   const letter = option.label.trim()[0] ?? '';
