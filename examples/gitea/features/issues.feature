@@ -22,7 +22,7 @@ Feature: Issues
     When before: I click link "The kettle leaks"
     And before: I click text "Labels" within css ".issue-content-right"
     And before: I click text "bug"
-    And before: I press "Escape"
+    And before: I click heading "The kettle leaks"
     And after: I call tool "label_issue" with {"number": 1, "label": "bug"}
     Then the call succeeded
     And oracle "issues" changed 1 record matching:
