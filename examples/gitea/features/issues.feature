@@ -29,6 +29,7 @@ Feature: Issues
       | number | labels | state |
       | 1      | bug    | open  |
 
+  @close
   Scenario: Close an issue
     Given the goal is "Close issue 1, The kettle leaks"
     When before: I click link "The kettle leaks"
