@@ -20,11 +20,12 @@ export class Office {
     if (typeof title !== 'string' || !title.trim() || !seats || !days.includes(day) || !Number.isInteger(people) || people < 1) {
       return refuse('invalid_input', 'A booking needs a title, a room, a weekday and a number of people.');
     }
+    if (typeof catering !== 'boolean') return refuse('invalid_input', 'Catering is true or false.');
     if (people > seats) return refuse('too_small', `${room} seats only ${seats}.`);
     if (this.bookings.some((other) => other.room === room && other.day === day)) {
       return refuse('taken', `${room} is taken on ${day}.`);
     }
-    const booking = {id: ++this.#lastId, title, room, day, people, catering: catering === true, note: ''};
+    const booking = {id: ++this.#lastId, title, room, day, people, catering, note: ''};
     this.bookings.push(booking);
     return {ok: true, booking};
   }

@@ -126,7 +126,8 @@ const api = {
   prompts() {
     pinned = [];
     const all = allElements(), filled = ':is(:tool-form-active, form[data-journeyproof-filled]):not([toolautosubmit])';
-    return all.filter((e) => (hasRole(e, 'dialog') || e.matches(filled)) && isShown(e)).map((holder) => {
+    const unmarked = unmarkedDialog();
+    return all.filter((e) => (hasRole(e, 'dialog') || e === unmarked || e.matches(filled)) && isShown(e)).map((holder) => {
       const form = holder.matches(filled);
       const inside = all.filter((e) => (lineage(e).includes(holder) || ('form' in e && e.form === holder)) && isShown(e));
       const fields = inside.filter((e) => e.matches('input, select, textarea') && !e.matches(SECRET_FIELDS) && hasRole(e, 'field') && isChecked(e) !== false);

@@ -45,6 +45,9 @@ function hasRole(element, role) {
   return own === role || (role === 'dialog' && own === 'alertdialog') || (role === 'textbox' && own === 'searchbox');
 }
 
+/** @param {Element} element */
+const isToggle = (element) => isChecked(element) !== null;
+
 /**
  * @param {Element} element
  * @param {Purpose} purpose
@@ -166,7 +169,12 @@ function insideOf(scopes, elements) {
  */
 function locate(locator, purpose, elements) {
   const inside = insideOf(locator.within ?? [], elements);
-  const matches = matchSelector(locator, elements, (element) => isPerceived(element, purpose) && inside(element));
+  const counts = (/** @type {Element} */ element) => isPerceived(element, purpose) && inside(element);
+  let matches = matchSelector(locator, elements, counts);
+  // A checkbox whose label only mentions the name is not the field to fill in or choose from.
+  if (locator.role === 'field' && matches.rank > SAME && (purpose === 'fill' || purpose === 'select') && matches.elements.some(isToggle)) {
+    matches = matchSelector(locator, elements.filter((element) => !isToggle(element)), counts);
+  }
   if (matches.elements.length < 2 || purpose === 'see') return matches;
   // What lies behind a modal dialog cannot be meant.
   const inModal = matches.elements.filter((element) => lineage(element).some((e) => e.matches(':modal, [aria-modal=true]')));

@@ -50,6 +50,18 @@ function pointsOf(element) {
   });
 }
 
+/** @returns {Element | undefined} a see-through sheet over the whole page that holds a question, and no dialog that says so */
+function unmarkedDialog() {
+  const sheet = lineage(elementAt(1, 1)).find((element) => {
+    const style = getComputedStyle(element), box = element.getBoundingClientRect();
+    const translucent = /(^rgba\(.*,|\/) 0\.\d+\)$/.test(style.backgroundColor);
+    return style.position === 'fixed' && translucent && box.width >= 0.95 * innerWidth && box.height >= 0.95 * innerHeight;
+  });
+  const shown = [...sheet?.querySelectorAll('*') ?? []].filter((element) => isShown(element));
+  const marked = [...lineage(sheet ?? null), ...shown].some((element) => hasRole(element, 'dialog'));
+  return !marked && shown.some((element) => hasRole(element, 'button')) ? sheet : undefined;
+}
+
 /**
  * @param {Element | null} cover
  */
@@ -94,6 +106,7 @@ function aim(element, accepts) {
 function ready(element, purpose, value) {
   if (purpose !== 'hover' && isDisabled(element)) return {wait: 'it is disabled'};
   if (purpose === 'upload' && element.matches('input[type=file]')) return {how: 'files'};
+  if (purpose === 'select' && isToggle(element)) return {refuse: 'it has no options; use I check'};
   const byKeyboard = purpose === 'fill' || (purpose === 'select' && element.matches('select, input'));
   const aimed = aim(element, byKeyboard ? (e, hit) => reaches(e, hit) || decorates(e, hit) : reaches);
   if (aimed.wait || purpose === 'hover') return aimed;
