@@ -58,6 +58,9 @@ func (t *Trial) Open(ctx context.Context, address string) error {
 
 // Reload reloads the page, which is a disturbance if a call or a write is under way.
 func (t *Trial) Reload(ctx context.Context) error {
+	if err := t.awaitDelayed(ctx); err != nil {
+		return err
+	}
 	return t.Act(ctx, func(ctx context.Context, p *browser.Page) error {
 		requests, _ := t.visitor.Requests()
 		writing := slices.ContainsFunc(requests, func(r browser.Request) bool { return r.Writes() && r.Ended.IsZero() && r.Status == 0 })

@@ -154,6 +154,9 @@ func (t *Trial) Repeat(ctx context.Context) error {
 // Cancel cancels the last call. If it has already answered, nothing was disturbed.
 func (t *Trial) Cancel(ctx context.Context) error {
 	c, err := t.lastCall()
+	if err == nil {
+		err = t.awaitDelayed(ctx)
+	}
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/journeyproof/journeyproof/internal/browser"
 	"github.com/journeyproof/journeyproof/internal/config"
@@ -72,6 +73,21 @@ func (t *Trial) Disturb(ctx context.Context, name string, fault browser.Fault) e
 	planned := t.plan(kindOf(&fault))
 	planned.Route, planned.request = name, &fault
 	return t.disturbAll(ctx)
+}
+
+// awaitDelayed lets a started call get as far as the request that is to be
+// held back. Interrupting it sooner would leave the planned delay untested.
+func (t *Trial) awaitDelayed(ctx context.Context) error {
+	ahead := func(d *disturbance) bool { return d.Kind == evidence.Delay && !t.faults.Fired(d.request) }
+	return t.aside(func() error {
+		deadline := time.Now().Add(t.shared.Timeout)
+		for t.anyCallPending() && t.visitor.Dialog() == nil && slices.ContainsFunc(t.planned, ahead) && time.Now().Before(deadline) {
+			if err := sleep(ctx, 5*time.Millisecond); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // SetOffline cuts the browsers off, or reconnects them. Hooks still get through.
