@@ -34,11 +34,11 @@ func serveShop() (string, func(), error) {
 
 func serveReact() (string, func(), error) {
 	server := exec.Command("node", "../examples/react/start.mjs")
-	server.Env = append(server.Environ(), "PORT=0")
+	server.Env = append(server.Environ(), "PORT=4183")
 	return serveCommand(server)
 }
 
-// serveCommand starts a server that prints its address on its first line.
+// serveCommand starts a server that ends its first line with its address.
 func serveCommand(server *exec.Cmd) (string, func(), error) {
 	output, err := server.StdoutPipe()
 	if err == nil {
@@ -48,7 +48,7 @@ func serveCommand(server *exec.Cmd) (string, func(), error) {
 		return "", nil, err
 	}
 	address, err := bufio.NewReader(output).ReadString('\n')
-	return strings.TrimSpace(address), func() { _, _ = server.Process.Kill(), server.Wait() }, err
+	return strings.TrimSpace(address[max(0, strings.Index(address, "http")):]), func() { _, _ = server.Process.Kill(), server.Wait() }, err
 }
 
 // servePriceList serves a table of 2,000 rows with five elements each.
