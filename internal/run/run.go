@@ -99,7 +99,7 @@ func (o *Options) runPair(ctx context.Context, stage *Stage, pair evidence.Pair,
 	script := o.Plan.Script(pair.Journey.ID)
 	for _, arm := range o.Plan.Order(pair) {
 		if ctx.Err() != nil {
-			break
+			return nil //nolint:nilerr // an interruption loses no evidence: what is missing is unknown
 		}
 		scenario := scenarioOf(script.Steps, arm)
 		t := stage.Begin(ctx, pair.Client, trial.Spec{
