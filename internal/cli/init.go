@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"os"
 	"os/exec"
 	"os/user"
@@ -101,18 +100,22 @@ func (a *App) fitTo(ctx context.Context, project *scaffold.Project, flags initFl
 	if page.Status >= 400 {
 		a.progressf("note: %s answered %d\n", page.URL, page.Status)
 	}
-	// A move to https or www is the same site. Any other is likely a sign-in page, and not the user's to test.
-	final, err := url.Parse(page.URL)
-	switch origin := browser.Origin(page.URL); {
-	case err != nil || origin == project.BaseURL:
-	case final.Port() == "" && strings.TrimPrefix(final.Hostname(), "www.") == strings.TrimPrefix(site.Hostname(), "www."):
+	if origin := browser.Origin(page.URL); origin != project.BaseURL && origin != "" {
 		page.Origins = slices.DeleteFunc(page.Origins, func(other string) bool { return other == project.BaseURL })
-		project.BaseURL = origin
-	default:
-		a.progressf("note: the page led to %s, which is now among the environment's origins\n", origin)
-		page.Origins, page.Data = append(slices.DeleteFunc(page.Origins, func(other string) bool { return other == project.BaseURL }), origin), nil
+		// A move to https or www is the same site. Any other is likely a sign-in page, and not the user's to test.
+		if bareHost(origin) == bareHost(project.BaseURL) {
+			project.BaseURL = origin
+		} else {
+			a.progressf("note: the page led to %s, which is now among the environment's origins\n", origin)
+			page.Origins, page.Data = append(page.Origins, origin), nil
+		}
 	}
 	return nil
+}
+
+func bareHost(origin string) string {
+	_, host, _ := strings.Cut(origin, "://")
+	return strings.TrimPrefix(host, "www.")
 }
 
 func userName() string {

@@ -5,6 +5,7 @@ package inspect
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"reflect"
 	"slices"
 	"strings"
@@ -168,7 +169,7 @@ func (p *Page) addRequests(c *browser.Context) {
 			p.Blocked = append(p.Blocked, origin)
 		case origin != own && !slices.Contains([]string{"Image", "Media", "Ping"}, request.Type):
 			p.Origins = append(p.Origins, origin)
-		case origin == own && request.Method == "GET" && request.Status == 200 && strings.HasSuffix(request.MIME, "json") && (request.Type == "Fetch" || request.Type == "XHR"):
+		case origin == own && request.Method == http.MethodGet && request.Status == http.StatusOK && strings.HasSuffix(request.MIME, "json") && (request.Type == "Fetch" || request.Type == "XHR"):
 			// A query may hold a credential.
 			path, _, _ := strings.Cut(strings.TrimPrefix(request.URL, own), "?")
 			p.Data = append(p.Data, path)
