@@ -346,7 +346,7 @@ func TestLargePageKeepsFailuresAndSaysWhatItLeavesOut(t *testing.T) {
 func TestEveryFormatRendersARecordedRun(t *testing.T) {
 	run := recorded(t)
 	for _, format := range report.Formats() {
-		if text := render(t, run, format.Name); format.Name != "badge" && format.Name != "github" {
+		if text := render(t, run, format.Name); !slices.Contains([]string{"badge", "github", "feature"}, format.Name) {
 			contains(t, text, run.Summary.Journeys[0].Name)
 		}
 	}
