@@ -25,7 +25,7 @@ test: browser
 test-real: browser node_modules
 	scripts/test-tagged real $(TEST)
 
-# Public test files, which are not part of this repository. The JUnit schema needs xmllint.
+# Needs xmllint, and public test files that are not part of this repository. The JUnit schema needs xmllint.
 TESTDATA ?= $(or $(JOURNEYPROOF_TESTDATA),../shared/testdata)
 conformance: browser
 	JOURNEYPROOF_TESTDATA=$(abspath $(TESTDATA)) scripts/test-tagged conformance $(TEST)

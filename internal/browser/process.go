@@ -10,6 +10,9 @@ import (
 	"time"
 )
 
+// longestTempDir leaves room for the socket that Chromium puts below it, whose path has at most 104 bytes.
+const longestTempDir = 30
+
 // process is a browser that we started.
 type process struct {
 	cmd     *exec.Cmd
@@ -24,7 +27,11 @@ func startProcess(ctx context.Context, binary string, flags []string) (*process,
 	// Every child holds stderr open, so Wait returns when the last of them is gone.
 	p.cmd.WaitDelay = 2 * time.Second
 	if !isShell(binary) || !hasPipes {
-		profile, err := os.MkdirTemp("", "journeyproof-")
+		parent := os.TempDir()
+		if hasPipes && len(parent) > longestTempDir {
+			parent = "/tmp"
+		}
+		profile, err := os.MkdirTemp(parent, "journeyproof-")
 		if err != nil {
 			return nil, nil, err
 		}

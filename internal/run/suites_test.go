@@ -19,6 +19,8 @@ func inBothBinaries(t *testing.T, file string, adjust func(*sitetest.Suite)) {
 			if _, err := exec.LookPath(binary); err != nil {
 				t.Skip(err)
 			}
+			// A long path once made full Chromium's socket address too long.
+			t.Setenv("TMPDIR", t.TempDir())
 			suite := sitetest.Load(t, file)
 			suite.Options.Browser = binary
 			adjust(suite)
