@@ -4,8 +4,10 @@ package toolanswer
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/journeyproof/journeyproof/internal/evidence"
 )
@@ -33,29 +35,68 @@ func Payload(output json.RawMessage) json.RawMessage {
 	return output
 }
 
-var refusingStatuses = []string{"error", "fail", "failed", "failure", "refused", "rejected", "denied", "declined", "invalid", "unauthorized", "forbidden"}
+// refusingStatuses maps each status that says no to the stem by which a call may ask for it.
+var refusingStatuses = map[string]string{
+	"error": "", "unauthorized": "", "forbidden": "", "fail": "fail", "failed": "fail", "failure": "fail",
+	"refused": "refus", "rejected": "reject", "denied": "den(y|ied)", "declined": "declin", "invalid": "invalid",
+}
+
+// Prose is read only by how it begins: "Order placed. It cannot be cancelled." is a yes.
+var (
+	refusingProse = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^\W*((error|failed|failure|refused|denied|forbidden|unauthorized|not found)\s*([:.!(-]|$)|` +
+			`(error (\d+|\w+ing|while|in|on)|failed to|an error|sorry|unfortunately|unable to|invalid|not enough|insufficient|out of stock|` +
+			`not (allowed|authori[sz]ed|(logged|signed) in)|(access|permission) denied|please (log|sign) in|(the )?user (declined|cancell?ed)|` +
+			`((i|we|you) )?(can ?not|can['’]t|could not|couldn['’]t))\b)`)
+	})
+	agreeingProse = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^\W*(ok|okay|done|success|successfully|undefined)\b`)
+	})
+)
 
 // Classify says what an answer amounts to. The browser reports every value that
 // a tool returns as completed, including those that say no.
-func Classify(output json.RawMessage, tokenFields []string) evidence.Outcome {
+func Classify(tool evidence.Tool, input, output json.RawMessage, tokenFields []string) evidence.Outcome {
 	payload := Payload(output)
 	fields := as[object](payload)
 	if field, _ := tokenIn(fields, tokenFields); field != "" {
 		return evidence.Asked
 	}
-	prose := strings.ToLower(as[string](payload))
 	switch {
 	case string(as[object](output)["isError"]) == "true", string(fields["isError"]) == "true",
 		string(fields["ok"]) == "false", string(fields["success"]) == "false":
 		return evidence.Refused
 	case string(fields["ok"]) == "true", string(fields["success"]) == "true":
 		return evidence.Succeeded // a status beside these describes a record, not the call
-	case says(fields["error"]), says(fields["errors"]),
-		slices.Contains(refusingStatuses, strings.ToLower(as[string](fields["status"]))),
-		strings.HasPrefix(prose, "error:"), strings.HasPrefix(prose, "error "), strings.HasPrefix(prose, "failed"):
+	case says(fields["error"]), says(fields["errors"]), refusingProse().MatchString(as[string](payload)),
+		string(payload) == "false" && !tool.ReadOnly, statusRefuses(tool, input, fields):
 		return evidence.Refused
 	}
 	return evidence.Succeeded
+}
+
+// statusRefuses tells a call's own status from that of a record which it looked up, or was asked to set.
+func statusRefuses(tool evidence.Tool, input json.RawMessage, fields object) bool {
+	if tool.ReadOnly && says(fields["id"]) {
+		return false
+	}
+	if code := cmp.Or(as[int](fields["statusCode"]), as[int](fields["status"])); code >= 400 && code < 600 {
+		return true
+	}
+	stem, refuses := refusingStatuses[strings.ToLower(as[string](fields["status"]))]
+	if stem == "" {
+		return refuses
+	}
+	// The stem is part of the tool's name, or begins a value of one word.
+	inName, _ := regexp.MatchString("(?i)"+stem, tool.Name)
+	inInput, _ := regexp.MatchString(`(?i):\s*"`+stem+`[a-z]*"`, string(input))
+	return !inName && !inInput
+}
+
+// IsUnclear reports whether an answer is prose that says neither yes nor no in so many words.
+func IsUnclear(output json.RawMessage) bool {
+	prose := as[string](Payload(output))
+	return prose != "" && as[object](output)["isError"] == nil && !refusingProse().MatchString(prose) && !agreeingProse().MatchString(prose)
 }
 
 func says(value json.RawMessage) bool {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -191,6 +192,13 @@ func (t *Trial) Outcome(ctx context.Context, want evidence.Outcome) (evidence.Ca
 		return c, err
 	}
 	said := t.brief(cmp.Or(c.Error, string(c.Output)))
+	if want == evidence.Refused && c.Outcome == evidence.Succeeded && toolanswer.IsUnclear(c.Output) {
+		if acted, err := t.changedSince(ctx, c.At); err != nil {
+			return c, err
+		} else if !acted {
+			return c, fmt.Errorf(`tool %q answered %s, and whether that is a refusal cannot be told; check its words with: I read result "$" as "answer"`, c.Tool, said)
+		}
+	}
 	what := map[evidence.Outcome]string{
 		evidence.Succeeded:   "succeeded with " + said,
 		evidence.Refused:     "refused: " + said,
@@ -209,7 +217,10 @@ func (t *Trial) Outcome(ctx context.Context, want evidence.Outcome) (evidence.Ca
 
 // RefusalIsStructured holds when the last call was refused with a code.
 func (t *Trial) RefusalIsStructured(ctx context.Context) error {
-	c, err := t.Outcome(ctx, evidence.Refused)
+	c, err := t.Answer(ctx)
+	if err == nil && !toolanswer.IsUnclear(c.Output) {
+		c, err = t.Outcome(ctx, evidence.Refused)
+	}
 	if err == nil && !toolanswer.IsStructured(c.Output) {
 		return settled{browser.Failf("the refusal is not structured: %s", t.brief(cmp.Or(c.Error, string(c.Output)))).
 			With(`an agent needs a code to act on, as in {"ok": false, "error": {"code": "out_of_stock", "message": "…"}}`)}

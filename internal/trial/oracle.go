@@ -190,6 +190,18 @@ func (t *Trial) Claim(ctx context.Context, claim evidence.Claim) error {
 	return failure
 }
 
+// changedSince reports whether the journey has changed a watched oracle since a moment.
+func (t *Trial) changedSince(ctx context.Context, at time.Duration) (bool, error) {
+	if err := t.settle(ctx); err != nil || !t.started() {
+		return false, err
+	}
+	if err := t.read(ctx, evidence.Checked); err != nil {
+		return false, err
+	}
+	from := max(0, slices.IndexFunc(t.record.Readings, func(r evidence.Reading) bool { return r.At > at })-1)
+	return len(state.Of(&t.record, t.shared.Oracles).Changes(from, len(t.record.Readings)-1)) > 0, nil
+}
+
 // forgetAttempt drops the reading on which the running step last failed, so
 // that waiting on a changing oracle does not pile up its states.
 func (t *Trial) forgetAttempt() {

@@ -31,6 +31,7 @@ const answerGrace = 500 * time.Millisecond
 type Call struct {
 	tools *Tools
 	tool  *Tool
+	input json.RawMessage
 
 	// The rest is guarded by the context.
 	id      string
@@ -62,7 +63,7 @@ var invokeTool = cdp.Command[invocation, protocol.InvokeToolResult]{Method: prot
 // Start sends a call and returns at once. As for a real agent, the tool gets no
 // user activation and nothing checks the input against its schema.
 func (t *Tools) Start(tool *Tool, input json.RawMessage) *Call {
-	call := &Call{tools: t, tool: tool, started: time.Now(), answer: Answer{Outcome: evidence.Unanswered}}
+	call := &Call{tools: t, tool: tool, input: input, started: time.Now(), answer: Answer{Outcome: evidence.Unanswered}}
 	t.Change(func() {
 		if t.calls = append(t.calls, call); tool.inPage {
 			call.id = strconv.Itoa(len(t.calls))
@@ -134,7 +135,7 @@ func (c *Call) complete(output json.RawMessage) {
 	case navigated && status >= http.StatusBadRequest:
 		c.end(evidence.Refused, output, fmt.Sprintf("it led to a page with status %d", status))
 	default:
-		c.end(toolanswer.Classify(output, c.tools.options.TokenFields), output, "")
+		c.end(toolanswer.Classify(c.tool.Tool, c.input, output, c.tools.options.TokenFields), output, "")
 	}
 }
 
