@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"os"
@@ -157,7 +158,7 @@ func (t *Trial) Equals(name, want string) error {
 // Contains holds when a value that was read includes a text.
 func (t *Trial) Contains(name, part string) error {
 	value, err := t.scope.Get(name)
-	if err == nil && !shows(value, part) {
+	if err == nil && !shows(value, part) && (!json.Valid([]byte(value)) || !hasValue([]byte(value), part)) {
 		return settled{browser.Failf("%q is %q, which does not include %q", name, t.brief(value), part)}
 	}
 	return err

@@ -29,7 +29,7 @@ func shows(text, phrase string) bool {
 		pattern = `(^[.,]?|[^0-9.,]|[^0-9][.,])` + pattern
 	}
 	if strings.TrimRight(phrase, digits) != phrase {
-		pattern += `($|[^0-9])`
+		pattern += `([.,]00?)?([.,]?$|[^0-9.,]|[.,][^0-9])` // 40 is 40.00, but not 40.99 or 40,000
 	}
 	found, _ := regexp.MatchString(pattern, fold(text))
 	return found
