@@ -3,8 +3,10 @@ package trial
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/journeyproof/journeyproof/internal/browser"
@@ -118,6 +120,11 @@ func (t *Trial) give(ctx context.Context, q *question, reply Reply) error {
 	})
 }
 
+// retreat matches a button that leaves things as they are.
+var retreat = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(keep|go back|stay|not now|never ?mind|don't|do not)\b`)
+})
+
 // choose picks the button that gives a reply. It never guesses between several.
 func (t *Trial) choose(prompt browser.Prompt, reply Reply) (browser.Button, error) {
 	words := t.shared.Environment.Confirmations
@@ -129,6 +136,11 @@ func (t *Trial) choose(prompt browser.Prompt, reply Reply) (browser.Button, erro
 		}
 	}
 	declines := func(b browser.Button) bool { return b.Type == "reset" || called(words.Decline...)(b) }
+	retreats := func(b browser.Button) bool { return retreat().MatchString(fold(b.Name)) }
+	// Beside "Keep my plan", it is "Cancel" or "Decline" that does the deed.
+	if slices.ContainsFunc(prompt.Buttons, retreats) && !slices.ContainsFunc(prompt.Buttons, called(words.Approve...)) {
+		declines = func(b browser.Button) bool { return retreats(b) || b.Type == "reset" || called("Close", "Dismiss", "No")(b) }
+	}
 	var rules []func(browser.Button) bool
 	switch {
 	case reply.Button != "":
@@ -144,9 +156,9 @@ func (t *Trial) choose(prompt browser.Prompt, reply Reply) (browser.Button, erro
 			})
 	default:
 		for _, word := range words.Decline {
-			rules = append(rules, called(word))
+			rules = append(rules, func(b browser.Button) bool { return called(word)(b) && declines(b) })
 		}
-		rules = append(rules, declines)
+		rules = append(rules, declines, retreats)
 	}
 	var names []string
 	for _, button := range prompt.Buttons {
