@@ -10,7 +10,9 @@ import (
 type Prompt struct {
 	Form bool
 	// Urgent is set when it demands an answer, which a cookie banner does not.
-	Urgent  bool
+	Urgent bool
+	// Focused is set when the keyboard's focus is inside it.
+	Focused bool
 	Text    string
 	Buttons []Button
 }

@@ -52,6 +52,7 @@ func (t *Trial) Open(ctx context.Context, address string) error {
 	}
 	return t.act(ctx, evidence.ByAgent, func(ctx context.Context, p *browser.Page) error {
 		t.interruptCalls()
+		t.arrived = true
 		return p.Open(ctx, target)
 	})
 }
@@ -67,6 +68,7 @@ func (t *Trial) Reload(ctx context.Context) error {
 		if t.interruptCalls() || writing {
 			t.plan(evidence.ReloadInCall).Fired = true
 		}
+		t.arrived = true
 		return p.Reload(ctx)
 	})
 }

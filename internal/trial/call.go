@@ -64,6 +64,12 @@ func (t *Trial) Call(ctx context.Context, invocation Invocation) error {
 			return err
 		}
 	}
+	// A call that is left running must not later seem to wait on a banner.
+	if invocation.Detached && !t.confirmationFollows() {
+		if _, err := t.openPrompts(ctx); err != nil {
+			return err
+		}
+	}
 	first := len(t.calls)
 	err = t.act(ctx, cmp.Or(invocation.by, evidence.ByAgent), func(ctx context.Context, _ *browser.Page) error {
 		t.begin(tool, invocation.Input, invocation.repeated)

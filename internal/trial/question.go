@@ -29,6 +29,9 @@ type confirmations struct {
 	acts []precedent
 	// answered is the prompt that the last act answered. It may stay up while the site does as it was told.
 	answered *question
+	// standing are the prompts that came with the page, such as a cookie banner. They are yet to be listed while arrived is set.
+	standing []string
+	arrived  bool
 }
 
 type precedent struct {
@@ -57,21 +60,36 @@ func (t *Trial) beforeAct(ctx context.Context) error {
 	before := precedent{step: t.step.Step}
 	// An answer's prompt is about to close, and listing prompts again would unpin its buttons.
 	if t.visitor.Dialog() == nil && !t.spec.Steps[t.position].Confirms {
-		err := t.aside(func() error {
-			ctx, cancel := t.limited(ctx)
-			defer cancel()
-			prompts, err := t.visitor.Page().Prompts(ctx, false)
-			for _, prompt := range prompts {
-				before.open = append(before.open, keyOf(prompt))
-			}
-			return err
-		})
-		if err != nil {
+		var err error
+		if before.open, err = t.openPrompts(ctx); err != nil {
 			return err
 		}
 	}
 	t.acts = append(t.acts, before)
 	return t.read(ctx, evidence.BeforeConfirming)
+}
+
+// openPrompts lists the prompts that are open ahead of an act, and notes which came with the page.
+func (t *Trial) openPrompts(ctx context.Context) (open []string, err error) {
+	err = t.aside(func() error {
+		ctx, cancel := t.limited(ctx)
+		defer cancel()
+		prompts, err := t.visitor.Page().Prompts(ctx, false)
+		for _, prompt := range prompts {
+			open = append(open, keyOf(prompt))
+		}
+		return err
+	})
+	t.standing = slices.DeleteFunc(slices.Clone(open), func(key string) bool { return !t.arrived && !slices.Contains(t.standing, key) })
+	t.arrived = false
+	return open, err
+}
+
+// stands reports whether a prompt came with the page, and the journey has since acted past it.
+func (t *Trial) stands(prompt browser.Prompt) bool {
+	last, _ := t.lastCall()
+	byTool := last != nil && !t.record.StartedAt.Add(last.begun.At).Before(t.lastAct)
+	return !t.arrived && !prompt.Form && slices.Contains(t.standing, keyOf(prompt)) && (byTool || !prompt.Focused)
 }
 
 // askedBy returns the step that raised a question, or -1 if it was there before any.
@@ -101,10 +119,10 @@ func (t *Trial) prompt(ctx context.Context, v *visitor) (*question, error) {
 			if prompt.Form {
 				q.kind = evidence.DeclarativeForm
 			}
-			if t.lingers(q) {
+			if t.lingers(q) || t.stands(prompt) {
 				continue
 			}
-			if (prompt.Urgent || t.askedBy(q) >= 0) && (best == nil || prompt.Urgent || !best.prompt.Urgent) {
+			if (prompt.Urgent || t.askedBy(q) >= 0) && t.outranks(q, best) {
 				best = q
 			}
 		}
@@ -113,6 +131,17 @@ func (t *Trial) prompt(ctx context.Context, v *visitor) (*question, error) {
 		}
 	}
 	return nil, nil
+}
+
+// outranks prefers the question that demands an answer, then the one that was raised later.
+func (t *Trial) outranks(q, other *question) bool {
+	if other == nil {
+		return true
+	}
+	if own, others := t.askedBy(q), t.askedBy(other); own != others && q.prompt.Urgent == other.prompt.Urgent {
+		return own > others
+	}
+	return q.prompt.Urgent || !other.prompt.Urgent
 }
 
 // askedAgainAfter is how long a prompt may stay up unchanged before it counts as asking again.

@@ -186,7 +186,7 @@ func (t *Trial) GoTo(ctx context.Context, address string) error {
 	ctx, cancel := t.limited(ctx)
 	defer cancel()
 	err = v.Page().Open(ctx, target)
-	t.homeOpened = t.now()
+	t.homeOpened, t.arrived = t.now(), true
 	return err
 }
 

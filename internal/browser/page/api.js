@@ -134,6 +134,7 @@ const api = {
       return {
         form,
         urgent: form || holder.matches(':modal, [aria-modal=true], [role=alertdialog]'),
+        focused: holder.matches(':focus-within'),
         text: squeezed([holder.ariaLabel ?? '', shownText(holder), ...fields.map(valueOf)].join(' ')),
         buttons: inside.filter((e) => hasRole(e, 'button') || hasRole(e, 'link')).map((button) => ({
           name: nameOf(button),
