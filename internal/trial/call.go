@@ -115,7 +115,7 @@ func (t *Trial) await(ctx context.Context, c *call, patience time.Duration, mayA
 			return nil
 		case err == nil && mayAsk:
 			var q *question
-			if q, err = t.prompt(ctx, c.visitor); q != nil {
+			if q, err = t.prompt(ctx, c.visitor); q != nil || err == nil && t.awaitsButton(ctx, c) {
 				return nil
 			}
 		}
@@ -126,6 +126,15 @@ func (t *Trial) await(ctx context.Context, c *call, patience time.Duration, mayA
 			return err
 		}
 	}
+}
+
+// awaitsButton reports whether the page shows the plain button with which the user is to answer next.
+func (t *Trial) awaitsButton(ctx context.Context, c *call) bool {
+	if t.pursuit != nil || t.preparing || t.stopped || c.visitor != t.visitor || t.now()-c.begun.At < promptGrace {
+		return false
+	}
+	button := t.rehearse(ctx, t.position+1).reply.Button
+	return button != "" && t.See(ctx, browser.Locator{Selector: browser.Selector{Role: "button", Name: button}}) == nil
 }
 
 func (t *Trial) anyCallPending() bool {

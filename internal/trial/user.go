@@ -37,12 +37,13 @@ type script struct {
 	shows []string
 }
 
-// upcoming finds out what the user's next steps expect, by running them dry.
-func (p *Pursuit) upcoming(ctx context.Context) (s script) {
-	t := p.t
+func (p *Pursuit) upcoming(ctx context.Context) script { return p.t.rehearse(ctx, p.next) }
+
+// rehearse finds out what the user's steps from a position on expect, by running them dry.
+func (t *Trial) rehearse(ctx context.Context, from int) (s script) {
 	t.rehearsal = &s
 	defer func() { t.rehearsal = nil }()
-	for position := p.next; position < len(t.spec.Steps); position++ {
+	for position := from; position < len(t.spec.Steps); position++ {
 		step := t.spec.Steps[position]
 		if step.Kind == evidence.Action || step.Kind == evidence.Setup {
 			break
