@@ -196,7 +196,7 @@ func assertionSteps() []Step {
 			Pattern: "tool {string} is not available",
 			Doc:     "The page does not offer this tool.",
 			Example: `tool "list_orders" is not available`,
-			Traits:  NeedsWebMCP,
+			Traits:  NeedsWebMCP | Exact,
 			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
 				return t.Offers(ctx, a.String(0), false)
 			}),

@@ -303,6 +303,8 @@ func (t *Trial) Offers(ctx context.Context, name string, offered bool) error {
 		return browser.Failf("the page kept navigating")
 	case err == nil && (tool != nil) != offered:
 		return browser.Failf("tool %q is still available at %s", name, v.Page().URL())
+	case err == nil && !offered:
+		return t.pageLoaded()
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"path"
@@ -62,8 +63,20 @@ func (t *Trial) DoNotSee(ctx context.Context, locator browser.Locator) error {
 		return err
 	case seen.Count > 0:
 		return browser.Failf("%v is visible", locator).With(seen.Listed...)
-	case t.visitor.Page().Unreachable():
-		return fmt.Errorf("%s did not load, so what it lacks proves nothing", t.visitor.Page().URL())
+	}
+	return t.pageLoaded()
+}
+
+// pageLoaded is an error on a page from which anything would be missing.
+func (t *Trial) pageLoaded() error {
+	p, status := t.visitor.Page(), 0
+	frame := p.Main()
+	t.visitor.View(func() { status = frame.Status() })
+	switch {
+	case p.Unreachable():
+		return fmt.Errorf("%s did not load, so what it lacks proves nothing", p.URL())
+	case status >= http.StatusInternalServerError:
+		return fmt.Errorf("%s answered with status %d, so what it lacks proves nothing", p.URL(), status)
 	}
 	return nil
 }
