@@ -143,7 +143,7 @@ func (r *record) beforeNextAct(from, index int) int {
 // unaskedEffects catches an action that should have asked the user, and simply acted.
 func (r *record) unaskedEffects() []Finding {
 	failed, found := r.first(evidence.Failed)
-	if !found || r.journey.Agent || failed.is(evidence.Action) {
+	if !found || r.journey.Agent || failed.is(evidence.Action) || !r.questionWasDue(failed) {
 		return nil
 	}
 	for i, reading := range slices.Backward(r.Readings) {
@@ -159,6 +159,20 @@ func (r *record) unaskedEffects() []Finding {
 		return []Finding{critical(EffectBeforeApproval, failed.index, lines, "effect before approval: %s and the user was never asked", text)}
 	}
 	return nil
+}
+
+// questionWasDue is false where a step failed with actions still to come before any confirmation.
+func (r *record) questionWasDue(failed step) bool {
+	for _, s := range r.steps {
+		switch {
+		case s.index < failed.index:
+		case s.is(evidence.Action):
+			return false
+		case s.is(evidence.Event), strings.HasPrefix(s.planned.Text, "a confirmation shows "):
+			return true
+		}
+	}
+	return true
 }
 
 // duplicates looks for one intention that took effect twice. What a passing

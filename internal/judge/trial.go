@@ -223,10 +223,30 @@ func (r *record) provesSomething(s step) bool {
 	case !slices.ContainsFunc(r.steps, func(earlier step) bool { return earlier.index < s.index && earlier.is(evidence.Action) }):
 		return false
 	case s.Claim != nil && s.Claim.Kind != evidence.Equals:
-		return !r.history.HeldAtStart(*s.Claim)
+		return !r.history.HeldAtStart(*s.Claim) && !r.staged(*s.Claim)
 	default:
 		return s.HeldAtStart == nil || !*s.HeldAtStart
 	}
+}
+
+// staged reports whether it was a fixture, and not the journey, that last made a claim true.
+func (r *record) staged(claim evidence.Claim) bool {
+	if r.reading(evidence.AfterMeanwhile, 0) < 0 {
+		return false
+	}
+	for claim.Reading = min(claim.Reading, len(r.Readings)) - 1; claim.Reading >= 0; claim.Reading-- {
+		if decision, err := r.history.Decide(claim); err != nil || !decision.Holds {
+			return r.reading(evidence.AfterMeanwhile, claim.Reading+1) == claim.Reading+1
+		}
+	}
+	return false
+}
+
+// followsAct reports whether s is about an outcome, and not a precondition.
+func (r *record) followsAct(s step) bool {
+	return slices.ContainsFunc(r.steps, func(earlier step) bool {
+		return earlier.index < s.index && (earlier.is(evidence.Action) || earlier.is(evidence.Event))
+	})
 }
 
 func (r *record) evidence() Evidence {
@@ -236,7 +256,7 @@ func (r *record) evidence() Evidence {
 		}
 		oracle, _ := r.history.Oracle(s.Claim.Oracle)
 		outside := slices.Contains([]evidence.Source{evidence.SourceHTTP, evidence.SourceSQL, evidence.SourceCommand}, oracle.Source)
-		if outside && (s.Status == evidence.Failed || !coversCompletion(r.journey) || r.provesSomething(s)) {
+		if outside && (s.Status == evidence.Failed || !coversCompletion(r.journey) && r.followsAct(s) || r.provesSomething(s)) {
 			return Authoritative
 		}
 	}
