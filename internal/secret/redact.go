@@ -36,7 +36,7 @@ func (v *Vault) locate(text string) []span {
 	if len(v.known) == 0 {
 		return nil
 	}
-	spans := v.search(text, maxLayers)
+	spans := append(v.search(text, maxLayers), v.clipped(text)...)
 	slices.SortFunc(spans, func(a, b span) int {
 		return cmp.Or(a.start-b.start, b.end-a.end, strings.Compare(a.mark, b.mark))
 	})
@@ -49,6 +49,26 @@ func (v *Vault) locate(text string) []span {
 		}
 	}
 	return merged
+}
+
+// clipped finds what is left of a secret where a message was shortened with an ellipsis.
+func (v *Vault) clipped(text string) (spans []span) {
+	const ellipsis, telling = "…", 4
+	for end := 0; ; end += len(ellipsis) {
+		skip := strings.Index(text[end:], ellipsis)
+		if skip < 0 {
+			return spans
+		}
+		end += skip
+		for value := range v.known {
+			for start := max(0, end-len(value)+1); start <= end-telling; start++ {
+				if text[start] == value[0] && strings.HasPrefix(value, text[start:end]) {
+					spans = append(spans, span{start, end, Mark})
+					break
+				}
+			}
+		}
+	}
 }
 
 // search unescapes the text rather than escaping the secrets, because no two
