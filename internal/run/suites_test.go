@@ -1,7 +1,9 @@
 package run_test
 
 import (
+	"encoding/json"
 	"os/exec"
+	"strings"
 	"testing"
 	"time"
 
@@ -49,8 +51,39 @@ func TestBrokenPages(t *testing.T) {
 	suite.Check()
 }
 
+func TestSitesInTheirOwnWords(t *testing.T) {
+	suite := sitetest.Load(t, "testdata/wording.txtar")
+	suite.Options.Timeout, suite.Options.Workers = 2*waitedOut, 2
+	for _, journey := range suite.Check().Journeys {
+		if journey.Name == "An oracle that is only a precondition" && journey.Verified() {
+			t.Errorf("%s: it is verified", journey.Name)
+		}
+		if journey.Name == "A failure on the way to a confirmation" && len(journey.Findings) > 0 {
+			t.Errorf("%s: it raised %s", journey.Name, journey.Findings[0].Message)
+		}
+	}
+}
+
 func TestPaths(t *testing.T) {
 	suite := sitetest.Load(t, "testdata/paths.txtar")
 	suite.Options.Timeout = 2 * waitedOut
 	suite.Check()
+}
+
+func TestNoPartOfAClippedSecretIsRecorded(t *testing.T) {
+	token := "sk_live_" + strings.Repeat("9f8e7d6c", 30)
+	t.Setenv("LONG_TOKEN", token)
+	result := sitetest.Parse(t, `Feature: Secrets
+  # failed: expected no change
+  Scenario: A long secret in a record that is shown
+    Given I am at "/page"
+    When I call tool "keep" with {"text": "${secret:LONG_TOKEN}"}
+    Then oracle "notes" is unchanged
+-- page.html --
+<script>tool("keep", ({text}) => save(text + text).then(() => "ok"))</script>
+`).Check()
+	recorded, err := json.Marshal(result.Trials)
+	if err != nil || strings.Contains(string(recorded), token[:12]) {
+		t.Errorf("the record holds the start of the secret (%v)", err)
+	}
 }

@@ -147,13 +147,36 @@ func (t *Trial) outranks(q, other *question) bool {
 // askedAgainAfter is how long a prompt may stay up unchanged before it counts as asking again.
 const askedAgainAfter = time.Second
 
+// quietBeforeAsking is the same for a prompt in new words, where the journey expects no further one.
+const quietBeforeAsking = 2 * time.Second
+
 // lingers reports whether a prompt is only the one that has just been answered.
 func (t *Trial) lingers(q *question) bool {
 	if t.answered == nil || keyOf(q.prompt) != keyOf(t.answered.prompt) {
 		return false
 	}
 	expected := t.spec.Steps[t.position].Confirms || t.confirmationFollows()
-	return !expected || (q.text == t.answered.text && (q.prompt.Form || time.Since(t.lastAct) < askedAgainAfter))
+	if !expected {
+		// New words may be "Processing…", or a new price. Only a question stays up with nothing under way.
+		return q.text == t.answered.text || t.quietFor() < quietBeforeAsking
+	}
+	return q.text == t.answered.text && (q.prompt.Form || time.Since(t.lastAct) < askedAgainAfter)
+}
+
+// quietFor is the time since the last act, or the last sign of a request that followed it.
+func (t *Trial) quietFor() time.Duration {
+	quiet := time.Since(t.lastAct)
+	requests, _ := t.visitor.Requests()
+	for _, r := range requests {
+		switch {
+		case r.Idle || r.Started.Before(t.lastAct):
+		case r.Status == 0 && r.Ended.IsZero():
+			return 0
+		default:
+			quiet = min(quiet, time.Since(r.Started), time.Since(r.Ended))
+		}
+	}
+	return quiet
 }
 
 // question returns what the site is asking the user now.

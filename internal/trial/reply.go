@@ -139,7 +139,9 @@ func (t *Trial) choose(prompt browser.Prompt, reply Reply) (browser.Button, erro
 	retreats := func(b browser.Button) bool { return retreat().MatchString(fold(b.Name)) }
 	// Beside "Keep my plan", it is "Cancel" or "Decline" that does the deed.
 	if slices.ContainsFunc(prompt.Buttons, retreats) && !slices.ContainsFunc(prompt.Buttons, called(words.Approve...)) {
-		declines = func(b browser.Button) bool { return retreats(b) || b.Type == "reset" || called("Close", "Dismiss", "No")(b) }
+		declines = func(b browser.Button) bool {
+			return retreats(b) || b.Type == "reset" || called("Close", "Dismiss", "No")(b)
+		}
 	}
 	var rules []func(browser.Button) bool
 	switch {

@@ -265,14 +265,15 @@ func (c *Call) Cancel(ctx context.Context) error {
 	if c.tools.Dialog() != nil {
 		return browser.Failf("a call cannot be cancelled while its dialog is open")
 	}
-	if c.tool.inPage {
+	var id string
+	if c.tools.View(func() { id = c.id }); c.tool.inPage {
 		c.evaluate("", nil)
 		c.tools.Change(func() {
 			if c.sent && c.left.IsZero() {
 				c.end(evidence.Cancelled, nil, "")
 			}
 		})
-	} else if _, err := browser.Call(ctx, c.tool.frame.Session(), protocol.CancelInvocation, protocol.CancelInvocationParams{InvocationID: c.id}); err != nil {
+	} else if _, err := browser.Call(ctx, c.tool.frame.Session(), protocol.CancelInvocation, protocol.CancelInvocationParams{InvocationID: id}); err != nil {
 		if _, tooLate := browser.Refusal(err); !tooLate {
 			return err
 		}
