@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/journeyproof/journeyproof/internal/browser"
 	"github.com/journeyproof/journeyproof/internal/evidence"
@@ -122,7 +123,7 @@ func (t *Trial) give(ctx context.Context, q *question, reply Reply) error {
 
 // retreat matches a button that leaves things as they are.
 var retreat = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(keep|go back|stay|not now|never ?mind|don't|do not)\b`)
+	return regexp.MustCompile(`^(keep|go back|back$|stay|not now|never ?mind|don't|do not)\b`)
 })
 
 // choose picks the button that gives a reply. It never guesses between several.
@@ -137,10 +138,14 @@ func (t *Trial) choose(prompt browser.Prompt, reply Reply) (browser.Button, erro
 	}
 	declines := func(b browser.Button) bool { return b.Type == "reset" || called(words.Decline...)(b) }
 	retreats := func(b browser.Button) bool { return retreat().MatchString(fold(b.Name)) }
-	// Beside "Keep my plan", it is "Cancel" or "Decline" that does the deed.
-	if slices.ContainsFunc(prompt.Buttons, retreats) && !slices.ContainsFunc(prompt.Buttons, called(words.Approve...)) {
+	// Asked "Cancel your plan?" beside "Keep my plan", it is "Cancel" that does the deed.
+	asking := fold(prompt.Text)
+	for _, b := range prompt.Buttons {
+		asking = strings.Replace(asking, fold(b.Name), "", 1)
+	}
+	if usual := declines; slices.ContainsFunc(prompt.Buttons, retreats) {
 		declines = func(b browser.Button) bool {
-			return retreats(b) || b.Type == "reset" || called("Close", "Dismiss", "No")(b)
+			return retreats(b) || usual(b) && !slices.Contains(strings.FieldsFunc(asking, func(r rune) bool { return !unicode.IsLetter(r) }), fold(b.Name))
 		}
 	}
 	var rules []func(browser.Button) bool
