@@ -200,3 +200,20 @@ func TestAClientWithoutWebMCPIsUnsupportedInTheAfterArm(t *testing.T) {
 	s.Plan.Clients = []string{"chromium-no-webmcp"}
 	s.Check()
 }
+
+func TestAScriptsUserCanApproveOnlyIfAsked(t *testing.T) {
+	t.Parallel()
+	sitetest.Parse(t, `Feature: F
+  Scenario Outline: <button>
+    Given I am at "/page"
+    When I click button "<button>"
+    And the user approves if asked
+    Then oracle "notes" gained 1 record
+    Examples:
+      | button |
+      | Asks   |
+      | Acts   |
+-- page.html --
+<button onclick="confirm('Sure?') && save('x')">Asks</button> <button onclick="save('x')">Acts</button>
+`).Check()
+}
