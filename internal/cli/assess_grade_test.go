@@ -73,7 +73,8 @@ func TestAModelsGradesCountOnlyWhereThePagesBearThemOut(t *testing.T) {
 				"geo.identity": "partial", "geo.evidence": "unknown", "seo.content": "fail", "geo.consistency": "unknown", "agent.completion": "unknown", "aeo.clarity": "pass", "aeo.accuracy": "unknown",
 			} {
 				got := a.Scores[strings.Split(id, ".")[0]].Criteria[id]
-				if string(got.State) != want || want != "unknown" && !(strings.HasPrefix(got.Basis, "model-labelled by stand-in") && strings.HasSuffix(got.Basis, "uncalibrated")) {
+				labelled := strings.HasPrefix(got.Basis, "model-labelled by stand-in") && strings.HasSuffix(got.Basis, "uncalibrated")
+				if string(got.State) != want || want != "unknown" && !labelled {
 					t.Errorf("%s is %+v, want %s", id, got, want)
 				}
 			}

@@ -31,7 +31,7 @@ func newAnthropic(c *Client, system string, tools []Tool) *messages {
 		options = append(options, option.WithJSONSet(name, value))
 	}
 	m := &messages{anthropic.NewMessageService(options...), anthropic.MessageNewParams{
-		Model: anthropic.Model(c.Name), MaxTokens: int64(c.reply), System: []anthropic.TextBlockParam{{Text: system}},
+		Model: c.Name, MaxTokens: int64(c.reply), System: []anthropic.TextBlockParam{{Text: system}},
 	}}
 	for _, tool := range tools {
 		m.request.Tools = append(m.request.Tools, anthropic.ToolUnionParam{OfTool: &anthropic.ToolParam{
@@ -61,7 +61,7 @@ func (m *messages) send(ctx context.Context, text string, results []Result) (Rep
 	}
 	usage := message.Usage
 	reply := Reply{
-		Model: string(message.Model),
+		Model: message.Model,
 		Cut:   message.StopReason == anthropic.StopReasonMaxTokens || message.StopReason == anthropic.StopReasonModelContextWindowExceeded,
 		Usage: evidence.Usage{Input: int(usage.InputTokens + usage.CacheCreationInputTokens + usage.CacheReadInputTokens), Output: int(usage.OutputTokens)},
 	}
