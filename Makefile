@@ -9,8 +9,9 @@ TEST := go test -p 1 -timeout 20m
 
 .PHONY: build browser demo test test-real conformance stress lint bench dist
 
+# Without -trimpath, which only releases need, the build and the tests share compiled packages.
 build:
-	go build -trimpath -ldflags '$(LDFLAGS)' -o bin/journeyproof ./cmd/journeyproof
+	go build -ldflags '$(LDFLAGS)' -o bin/journeyproof ./cmd/journeyproof
 
 browser:
 	@scripts/ensure-browser

@@ -16,7 +16,7 @@ func (a *App) compareCommand() *cobra.Command {
 		Short: "Show how verdicts, times and tools changed between two bundles",
 		Long: "Show how verdicts, times and tools changed between two bundles. No trend is drawn for a\n" +
 			"journey whose contract or method changed; if that leaves none, the exit code is 3.",
-		Args: cobra.ExactArgs(2),
+		Args: arguments(2, 2),
 		RunE: func(_ *cobra.Command, dirs []string) error {
 			runs, err := a.verifiedRuns(dirs)
 			if err != nil {

@@ -109,7 +109,7 @@ func TestGuidesWorkAsWritten(t *testing.T) {
 	block := regexp.MustCompile("(?s)```(\\w+)\n(?:# (\\S+)\n)?(.*?)```")
 	exits := regexp.MustCompile(`(?m)^(.*?) +# exits (\d)$`)
 	for page, guide := range map[string]struct{ first, shows string }{
-		"qa.md":        {"", `passed +Put kettles in the cart \(before 1/1 in [^,]+, after 1/1 in [^,]+\)`},
+		"qa.md":        {"", `passed +Put kettles in the cart \(before 1/1 in [^,]+, after 1/1 in [^,]+, verified\)`},
 		"pipelines.md": {"journeyproof init\nsed -i.old s/8417/$PORT/g environments/local.yaml\n", `(?s)do not deploy.*same`},
 		"vendors.md":   {"", "signed by the trusted key"},
 		"reports.md":   {"", "### Critical findings"},

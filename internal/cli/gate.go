@@ -27,7 +27,7 @@ func (a *App) gateCommand() *cobra.Command {
 		Use:     "gate BUNDLE…",
 		Short:   "Decide whether evidence allows a deploy",
 		Example: "  journeyproof gate reports --key ci.pub --build \"$GIT_SHA\"\n  journeyproof gate evidence --key ci.pub --any-build --policy policy.yaml --valid-for 2d",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    arguments(1, anyNumber),
 		RunE: func(command *cobra.Command, paths []string) error {
 			// An unset variable in a pipeline must not loosen the gate.
 			for _, name := range []string{"build", "policy"} {

@@ -35,7 +35,7 @@ func (a *App) indexAuditCommand() *cobra.Command {
 		Long: "Check that a scan has one row for each rank, and quarantine runs of failures that suggest an\n" +
 			"outage of the scanner. Exits 0 for \"audited complete\", 3 for \"audited partial\", and 1 if ranks\n" +
 			"are missing or repeated, or a score does not follow from its row.",
-		Args: cobra.ExactArgs(1),
+		Args: arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			manifest, err := index.Audit(args[0])
 			if err != nil {
@@ -88,7 +88,7 @@ func (a *App) indexReportCommand() *cobra.Command {
 		Use:     "report DIR…",
 		Short:   "Write a scan, or all its shards, as a searchable HTML table and as CSV",
 		Example: "  journeyproof index report scans/top --evidence reports/2027-01-01T10-00-00 --key ci.pub",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    arguments(1, anyNumber),
 		RunE:    func(_ *cobra.Command, dirs []string) error { return a.indexReport(dirs, flags) },
 	}
 	command.Flags().StringVar(&flags.out, "out", "", "write index.html and index.csv to this `DIR` (default: the first scan's)")

@@ -31,7 +31,7 @@ func (a *App) indexScanCommand() *cobra.Command {
 		Long: "Visit one homepage for each entry of a Tranco-style or plain list, after its robots.txt, and log a\n" +
 			"row for it. Repeat the command to resume a scan that was stopped, or to rescan what an outage spoiled.",
 		Example: "  journeyproof index scan top-1m.csv.zip --top 100000 --out scans/top --contact research@example.com",
-		Args:    cobra.ExactArgs(1),
+		Args:    arguments(1, 1),
 		RunE: func(c *cobra.Command, args []string) error {
 			if err := f.check(); err != nil {
 				return err

@@ -34,7 +34,7 @@ func (a *App) initCommand() *cobra.Command {
 		Long: "Write a feature, a fixture, an environment, schemas for editors and a GitHub Actions workflow. Nothing is overwritten.\n" +
 			"With --url it opens that page once, to write steps that fit it. Without, the project tests the demo shop.",
 		Example: "  journeyproof init --url http://localhost:3000",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    arguments(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.initProject(command.Context(), append(args, ".")[0], flags)
 		},

@@ -39,7 +39,7 @@ func (a *App) inspectCommand() *cobra.Command {
 		Long: "Open one page and print a step for each control and each WebMCP tool, with input built from the tool's schema.\n" +
 			"Nothing is clicked or called. A path, --env, --as or --client opens the page as a trial of the environment would.",
 		Example: "  journeyproof inspect http://localhost:3000/cart\n  journeyproof inspect /account --as alice",
-		Args:    cobra.ExactArgs(1),
+		Args:    arguments(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			flags.Address = args[0]
 			page, err := a.inspect(command.Context(), flags)

@@ -18,7 +18,7 @@ func (a *App) keygenCommand() *cobra.Command {
 		Use:     "keygen NAME",
 		Short:   "Write NAME.key for signing evidence and NAME.pub for checking it",
 		Example: "  journeyproof keygen ci\n  journeyproof run --sign ci.key",
-		Args:    cobra.ExactArgs(1),
+		Args:    arguments(1, 1),
 		RunE:    func(_ *cobra.Command, args []string) error { return a.keygen(strings.TrimSuffix(args[0], ".key")) },
 	}
 }

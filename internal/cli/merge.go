@@ -20,7 +20,7 @@ func (a *App) mergeCommand() *cobra.Command {
 		Use:     "merge BUNDLE…",
 		Short:   "Join the shards of a run into one bundle",
 		Example: "  journeyproof merge shards --out evidence --sign ci.key",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    arguments(1, anyNumber),
 		RunE:    func(_ *cobra.Command, paths []string) error { return a.merge(paths, flags) },
 	}
 	set := command.Flags()

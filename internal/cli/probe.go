@@ -36,7 +36,7 @@ func (a *App) probeCommand() *cobra.Command {
 		Example: "  journeyproof probe https://shop.example.com/\n" +
 			"  journeyproof probe /orders --env local --as alice --fixture one-order --skip 'send_*'\n" +
 			"  journeyproof probe / --env local --tool get_order --input 'get_order={\"id\": \"A-1001\"}'",
-		Args: cobra.ExactArgs(1),
+		Args: arguments(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			flags.URL = args[0]
 			return a.probe(command.Context(), flags)

@@ -37,7 +37,7 @@ func (a *App) reportCommand() *cobra.Command {
 		Long: "Render a run from its records. A folder of bundles stands for its latest run, and the default is reports/.\n" +
 			"It exits 0 whatever the run's verdict was, and 1 if the bundle was changed after it was sealed.\n\nFormats:" + formats,
 		Example: "  journeyproof report --out junit.xml\n  journeyproof report evidence --format markdown >> \"$GITHUB_STEP_SUMMARY\"",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.report(append(args, bundle.ReportsDir)[0], flags)
 		},

@@ -13,7 +13,7 @@ import (
 	"github.com/journeyproof/journeyproof/internal/sitetest"
 )
 
-// scriptTB ends what a helper started when its script does.
+// scriptTB ends what a test's setup started when its script does.
 type scriptTB struct {
 	testing.TB
 	script *testscript.TestScript

@@ -58,7 +58,7 @@ func (a *App) statusCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status [DIR]",
 		Short: "List which evidence in reports/ is fresh, about to expire or expired",
-		Args:  cobra.MaximumNArgs(1),
+		Args:  arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			soon, err := gate.ParseAge(within)
 			if err != nil {

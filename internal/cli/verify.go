@@ -26,7 +26,7 @@ func (a *App) verifyCommand() *cobra.Command {
 			"verdicts and lift that it states. An honest record of a failed or expired run verifies:\n" +
 			"whether evidence allows a deploy is for `gate` to say.",
 		Example: "  journeyproof verify reports/2027-01-01T10-00-00 --key ci.pub",
-		Args:    cobra.ExactArgs(1),
+		Args:    arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			keys, err := trustedKeys(keyNames)
 			if err != nil {

@@ -117,7 +117,7 @@ func (g *gate) shortfalls(a attempt) []Refusal {
 	}
 	counts, bound := reliability(a.Journey)
 	if a.Evidence != judge.Authoritative && counts.Passed > 0 {
-		add("page_evidence", "assert on an http, sql or command oracle, then "+g.rerun(a.in, 0), "rests on page evidence")
+		add("page_evidence", "assert on an http, sql or command oracle (or remove the journey), then "+g.rerun(a.in, 0), "rests on page evidence")
 	}
 	if least := int(g.Policy.MinTrials); counts.Total() < least {
 		add("trials", g.rerun(a.in, least), "has %s for each arm, and the policy needs %d", state.Count(counts.Total(), "trial"), least)

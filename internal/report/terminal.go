@@ -65,7 +65,9 @@ func armFacts(journey *judge.Journey) (facts []string) {
 		}
 		facts = append(facts, fact)
 	}
-	if journey.Verdict == judge.Passed && !journey.Verified() {
+	if journey.Verified() {
+		facts = append(facts, "verified")
+	} else if journey.Verdict == judge.Passed {
 		facts = append(facts, "page evidence, not verified")
 	}
 	return facts

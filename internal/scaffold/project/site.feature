@@ -2,7 +2,7 @@ Feature: First journeys
   Background:
     Given {{line .Start}}
 
-  # This passes, but only on the page's word.
+  # This passes, but only on the page's word. The gate refuses that, so delete it later.
   Scenario: The site opens
     Then {{line .Sight}}
 {{- with .Page}}{{range $i, $tool := .Tools}}{{if lt $i 3}}
