@@ -3,7 +3,7 @@ WORKDIR /source
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN make build
+RUN CGO_ENABLED=0 make build
 
 FROM debian:bookworm-slim
 RUN apt-get update \

@@ -1,6 +1,7 @@
 # Programs that the tests need and Go does not bring are looked for here first.
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
-export CGO_ENABLED ?= 0
+# The model SDKs are most of the code to compile, and only ever wait on a network. Unoptimized, they compile in half the time.
+export GOFLAGS := $(GOFLAGS) '-gcflags=github.com/openai/...=-N -l' '-gcflags=github.com/anthropics/...=-N -l'
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -s -w -X github.com/journeyproof/journeyproof/internal/run.release=$(VERSION)

@@ -136,5 +136,5 @@ func Refusal(err error) (string, bool) {
 
 // ignoring sends a command whose result does not matter.
 func ignoring[P, R any](s *Session, command cdp.Command[P, R], params P) *Reply[cdp.Empty] {
-	return Send(s, cdp.Command[P, cdp.Empty]{Method: command.Method}, params)
+	return Send(s, cdp.Command[P, cdp.Empty](command), params)
 }

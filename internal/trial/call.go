@@ -203,6 +203,9 @@ func (t *Trial) Answer(ctx context.Context) (evidence.Call, error) {
 // Outcome holds when the last call ended in a given way.
 func (t *Trial) Outcome(ctx context.Context, want evidence.Outcome) (evidence.Call, error) {
 	c, err := t.Answer(ctx)
+	if err == nil && t.calls[len(t.calls)-1].Withheld() {
+		return c, fmt.Errorf("the polyfill does not pass on what form %q answered, so how the call ended is not known; assert on an oracle instead", c.Tool)
+	}
 	if err != nil || c.Outcome == want {
 		return c, err
 	}

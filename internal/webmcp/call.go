@@ -215,6 +215,12 @@ func (c *Call) Answer() (answer Answer) {
 	return answer
 }
 
+// Withheld reports whether a polyfill answered for a form without saying what the page did.
+func (c *Call) Withheld() (withheld bool) {
+	c.tools.View(func() { withheld = c.tool.inPage && c.tool.Declarative && !c.sent && string(c.answer.Output) == `"undefined"` })
+	return withheld
+}
+
 // Pending reports whether an answer may still come.
 func (c *Call) Pending() (pending bool) {
 	c.tools.View(func() { pending = c.pending() })

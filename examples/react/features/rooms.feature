@@ -89,7 +89,6 @@ Feature: Meeting rooms
       When before: I fill "Note" with "We need a projector"
       And after: I call tool "leave_note" with {"note": "We need a projector"}
       And the user approves with button "Send"
-      Then the call succeeded
-      And oracle "bookings" changed 1 record matching:
+      Then oracle "bookings" changed 1 record matching:
         | note                |
         | We need a projector |
