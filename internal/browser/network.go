@@ -51,6 +51,8 @@ type traffic struct {
 	early map[string]Request
 	// lastAsked is when a script last sent a request.
 	lastAsked time.Time
+	// lastMessage is when one was last sent on a WebSocket.
+	lastMessage time.Time
 	// abandonedWrite is when we last lost sight of a write that the server may still carry out.
 	abandonedWrite time.Time
 	offline        bool
@@ -129,6 +131,8 @@ func (c *Context) onNetwork(s *Session, method string, params []byte) {
 		})
 	case network.LoadingFailed.Method:
 		onRequest(func(r *Request, e networkEvent) { c.finish(r, e.ErrorText) })
+	case network.WebSocketFrameSent.Method:
+		c.lastMessage = time.Now()
 	case network.WebSocketCreated.Method:
 		On(params, func(e networkEvent) {
 			now := time.Now()

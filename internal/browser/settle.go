@@ -100,10 +100,17 @@ func (p *Page) loadingUntil() (until time.Time) {
 // poll, and is given up on. It reports whether it had to wait.
 func (c *Context) Settle(ctx context.Context, since time.Time) (waited bool, err error) {
 	var pending *Request
+	// A message on a socket may be a write, and has no answer that we could know.
+	var heard time.Time
+	c.View(func() {
+		if c.lastMessage.After(since) {
+			heard = c.lastMessage.Add(abandonedGrace)
+		}
+	})
 	for round := 0; ; round++ {
 		cutoff, busy := time.Now(), false
 		err := c.while(ctx, func() time.Time {
-			until := c.abandonedWrite.Add(abandonedGrace)
+			until := latest(heard, c.abandonedWrite.Add(abandonedGrace))
 			pending = nil
 			for _, r := range c.inFlight {
 				switch {

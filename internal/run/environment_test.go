@@ -208,6 +208,16 @@ func TestLoginsAreReusedOnlyWhereThatIsSafe(t *testing.T) {
 	}
 }
 
+func TestATokenThatALoginStoresIsRedacted(t *testing.T) {
+	site := strings.Replace(loginSite, "location = '/home'", "localStorage.accessToken = 'granted-' + 6 * 7; location = '/home'", 1)
+	site = strings.Replace(site, "save('{{who}}')", "save('{{who}}', '?as=' + localStorage.accessToken)", 1)
+	for _, trial := range sitetest.Parse(t, site).Check().Trials {
+		if last := trial.Requests[len(trial.Requests)-1].URL; !strings.HasSuffix(last, "?as=[redacted]") {
+			t.Errorf("recorded %s", last)
+		}
+	}
+}
+
 func TestNothingCarriesOverBetweenTrials(t *testing.T) {
 	suite := sitetest.Parse(t, `Feature: Fresh contexts
   Scenario: A first visit

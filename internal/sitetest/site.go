@@ -33,7 +33,8 @@ const later = (milliseconds) => new Promise((resolve) => setTimeout(resolve, mil
 // POST /notes adds its body as a note; ?delay=MS commits late, ?status=N answers
 // otherwise, ?once skips a note that exists, and ?then=PATH redirects. GET /notes
 // lists them and DELETE /notes clears them. /say, /stream and /socket send back
-// ?text= in a response, an endless stream and a WebSocket. /hang never answers.
+// ?text= in a response, an endless stream and a WebSocket, whose first
+// message becomes a note a little later. /hang never answers.
 //
 // In a file, {{site}}, {{second}}, {{other}} and {{blocked}} are the origins, and {{who}} the
 // cookie "who". A line <!-- Name: value --> at its top is a response header.
@@ -131,7 +132,11 @@ func (s *Site) serve(w http.ResponseWriter, r *http.Request) {
 	case "/socket":
 		if conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}); err == nil {
 			_ = conn.Write(r.Context(), websocket.MessageText, []byte(query.Get("text")))
-			_, _, _ = conn.Read(r.Context())
+			if _, message, err := conn.Read(r.Context()); err == nil {
+				time.Sleep(300 * time.Millisecond)
+				r.Method = http.MethodPost
+				s.serveNotes(httptest.NewRecorder(), r, string(message))
+			}
 			_ = conn.CloseNow()
 		}
 	default:

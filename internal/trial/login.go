@@ -100,16 +100,31 @@ func (t *Trial) logIn(ctx context.Context, v *visitor) error {
 	if err != nil {
 		return nil //nolint:nilerr // the login holds; it only cannot be copied
 	}
-	for _, cookie := range stored.Cookies {
-		// Other cookies may hold ordinary words, which redaction would take out of the evidence.
-		if cookie.HTTPOnly {
-			t.shared.Vault.Add(cookie.Value)
-		}
-	}
+	t.shared.Vault.Add(tokensIn(stored)...)
 	if v.keep(stored); whole && !tried && t.reusable(t.shared.Environment.Identities[v.name], login) {
 		t.shared.sessions.put(key, &session{stored, v.Page().URL()})
 	}
 	return nil
+}
+
+// tokensIn returns what a login left that grants access. Its other values may be
+// ordinary words and ids, which redaction would take out of the evidence.
+func tokensIn(stored browser.Stored) (tokens []string) {
+	add := func(name, value string, private bool) {
+		named := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }
+		if private || slices.ContainsFunc([]string{"token", "sess", "jwt", "sid", "secret"}, named) {
+			tokens = append(tokens, strings.Trim(value, `"`))
+		}
+	}
+	for _, cookie := range stored.Cookies {
+		add(cookie.Name, cookie.Value, cookie.HTTPOnly)
+	}
+	for _, items := range []map[string]string{stored.Local, stored.Session} {
+		for key, value := range items {
+			add(key, value, false)
+		}
+	}
+	return tokens
 }
 
 func (v *visitor) keep(stored browser.Stored) {
