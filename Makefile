@@ -1,18 +1,22 @@
 # Programs that the tests need and Go does not bring are looked for here first.
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
-# The model SDKs are most of the code to compile, and only ever wait on a network. Unoptimized, they compile in half the time.
-export GOFLAGS := $(GOFLAGS) '-gcflags=github.com/openai/...=-N -l' '-gcflags=github.com/anthropics/...=-N -l'
+# The model SDKs are most of the code to compile, and only ever wait on a network, so
+# they are not optimized. Nothing here keeps debugging information.
+QUICK := -dwarf=false
+export GOFLAGS := $(GOFLAGS) -gcflags=all=$(QUICK) '-gcflags=github.com/openai/...=$(QUICK) -N -l' '-gcflags=github.com/anthropics/...=$(QUICK) -N -l'
+# The compiler and the linter otherwise spend much of their time collecting garbage.
+ROOMY := GOGC=600 GOMEMLIMIT=3GiB
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -s -w -X github.com/journeyproof/journeyproof/internal/run.release=$(VERSION)
-# The tests that drive browsers already use every core, so packages take turns.
-TEST := go test -p 1 -timeout 20m
+# The tests that drive browsers already use every core, so packages take turns. `make lint` vets them.
+TEST := go test -p 1 -timeout 20m -vet=off
 
 .PHONY: build browser demo test test-real conformance stress lint bench dist
 
 # Without -trimpath, which only releases need, the build and the tests share compiled packages.
 build:
-	go build -ldflags '$(LDFLAGS)' -o bin/journeyproof ./cmd/journeyproof
+	$(ROOMY) go build -ldflags '$(LDFLAGS)' -o bin/journeyproof ./cmd/journeyproof
 
 browser:
 	@scripts/ensure-browser
@@ -20,7 +24,7 @@ browser:
 demo: build browser
 	bin/journeyproof demo
 
-test: browser
+test: build browser
 	$(TEST) ./...
 
 # Needs Gitea, PostgreSQL, MariaDB and Node.js; .ci/run shows how to install them.
@@ -36,15 +40,15 @@ stress: browser
 	scripts/test-tagged stress $(TEST) -timeout 2h -v
 
 lint: node_modules
-	go vet -tags conformance,real,stress ./...
-	golangci-lint run
+	$(ROOMY) go vet -tags conformance,real,stress ./...
+	$(ROOMY) golangci-lint run
 	for project in tsconfig.json internal/browser/page/tsconfig.json; do node_modules/.bin/tsc -p $$project || exit; done
 
 bench: build browser node_modules bench/node_modules
 	cd bench && go run . $(BENCH)
 
 dist:
-	scripts/dist '$(VERSION)' '$(LDFLAGS)'
+	$(ROOMY) scripts/dist '$(VERSION)' '$(LDFLAGS)'
 
 node_modules: package-lock.json
 	npm ci --no-audit --no-fund && touch $@
