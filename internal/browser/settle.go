@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/runtime"
 )
@@ -162,17 +163,35 @@ func (c *Context) FastForward(ctx context.Context) error {
 		}
 	})
 	for _, s := range tabs {
-		reply := Send(s, emulation.SetVirtualTimePolicy, emulation.SetVirtualTimePolicyParams{
-			Policy: emulation.VirtualTimePolicyAdvance, Budget: new(float64(timerHorizon.Milliseconds())), MaxVirtualTimeTaskStarvationCount: 100,
-		})
-		if _, err := await(ctx, c, reply); err != nil && !isTransient(err) && !errors.Is(err, errDialog) {
+		if _, err := await(ctx, c, s.advanceClock(timerHorizon)); err != nil && !isTransient(err) && !errors.Is(err, errDialog) {
 			return err
 		}
 		if err := c.UntilOr(ctx, timerHorizon, func() bool { return s.fastForwarded || c.dialog != nil || s.life.Err() != nil }); err != nil {
 			return err
 		}
+		go s.keepClockGoing()
 	}
 	return nil
+}
+
+func (s *Session) advanceClock(by time.Duration) *Reply[cdp.Empty] {
+	return ignoring(s, emulation.SetVirtualTimePolicy, emulation.SetVirtualTimePolicyParams{
+		Policy: emulation.VirtualTimePolicyAdvance, Budget: new(float64(by.Milliseconds())), MaxVirtualTimeTaskStarvationCount: 100,
+	})
+}
+
+// keepClockGoing stands in for real time, which a page never gets back. With
+// its clock stopped, a script that awaits a timer would not answer us.
+func (s *Session) keepClockGoing() {
+	const tick = 25 * time.Millisecond
+	for {
+		select {
+		case <-s.life.Done():
+			return
+		case <-time.After(tick):
+			_, _ = s.advanceClock(tick).Wait(s.life)
+		}
+	}
 }
 
 // sync returns once the frame has handled all input and told us what it began.

@@ -157,7 +157,7 @@ storage: {list: [{item: tea}]}
 identities: {ada: {session_storage: {user: ada}}}
 oracles:
   list: {page: {storage: list}}
-  count: {page: "({items: JSON.parse(localStorage.list ?? '[]').length})"}
+  count: {page: "later(5).then(() => ({items: JSON.parse(localStorage.list ?? '[]').length}))"}
 `).Check()
 	if got := result.Journeys[0].Evidence; got != judge.Page {
 		t.Errorf("evidence is %q", got)
