@@ -9,8 +9,8 @@ ROOMY := GOGC=600 GOMEMLIMIT=3GiB
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 LDFLAGS := -s -w -X github.com/journeyproof/journeyproof/internal/run.release=$(VERSION)
-# The tests that drive browsers already use every core, so packages take turns. `make lint` vets them.
-TEST := go test -p 1 -timeout 20m -vet=off
+# One package of browser tests nearly fills the cores; a second fills the gaps. `make lint` vets them.
+TEST := go test -p 2 -timeout 20m -vet=off
 
 .PHONY: build browser demo test test-real conformance stress lint bench dist
 
@@ -37,7 +37,7 @@ conformance: browser
 	JOURNEYPROOF_TESTDATA=$(abspath $(TESTDATA)) scripts/test-tagged conformance $(TEST)
 
 stress: browser
-	scripts/test-tagged stress $(TEST) -timeout 2h -v
+	scripts/test-tagged stress $(TEST) -p 1 -timeout 2h -v
 
 lint: node_modules
 	$(ROOMY) go vet -tags conformance,real,stress ./...

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/runtime"
 )
 
@@ -21,8 +19,6 @@ const (
 	writeGrace      = 3 * time.Second       // before the next action; Settle waits for good
 	bodyGrace       = 30 * time.Millisecond // the browser never reports the end of a body that the page leaves unread
 	abandonedGrace  = time.Second           // for a server to carry out a write whose sender has gone
-	// timerHorizon is how far FastForward runs the pages' clocks.
-	timerHorizon = 2 * time.Second
 )
 
 // awaitedUntil says how long the request is worth waiting for.
@@ -146,50 +142,6 @@ func (c *Context) Settle(ctx context.Context, since time.Time) (waited bool, err
 			if _, err := p.sync(ctx, p.main); err != nil {
 				return true, err
 			}
-		}
-	}
-}
-
-// FastForward runs the timers that the pages have set for the next moments, so
-// that a write which they hold back happens now. The pages are of no use for
-// acting afterwards.
-func (c *Context) FastForward(ctx context.Context) error {
-	var tabs []*Session
-	c.Change(func() {
-		if c.runningAhead = c.dialog == nil; c.runningAhead {
-			for _, p := range c.pages {
-				tabs = append(tabs, p.session)
-			}
-		}
-	})
-	for _, s := range tabs {
-		if _, err := await(ctx, c, s.advanceClock(timerHorizon)); err != nil && !isTransient(err) && !errors.Is(err, errDialog) {
-			return err
-		}
-		if err := c.UntilOr(ctx, timerHorizon, func() bool { return s.fastForwarded || c.dialog != nil || s.life.Err() != nil }); err != nil {
-			return err
-		}
-		go s.keepClockGoing()
-	}
-	return nil
-}
-
-func (s *Session) advanceClock(by time.Duration) *Reply[cdp.Empty] {
-	return ignoring(s, emulation.SetVirtualTimePolicy, emulation.SetVirtualTimePolicyParams{
-		Policy: emulation.VirtualTimePolicyAdvance, Budget: new(float64(by.Milliseconds())), MaxVirtualTimeTaskStarvationCount: 100,
-	})
-}
-
-// keepClockGoing stands in for real time, which a page never gets back. With
-// its clock stopped, a script that awaits a timer would not answer us.
-func (s *Session) keepClockGoing() {
-	const tick = 25 * time.Millisecond
-	for {
-		select {
-		case <-s.life.Done():
-			return
-		case <-time.After(tick):
-			_, _ = s.advanceClock(tick).Wait(s.life)
 		}
 	}
 }

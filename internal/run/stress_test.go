@@ -14,15 +14,9 @@ import (
 )
 
 func TestAwkwardPagesFiftyTimesUnderLoad(t *testing.T) {
-	for range runtime.NumCPU() {
-		go func() {
-			for t.Context().Err() == nil {
-				runtime.Gosched()
-			}
-		}()
-	}
 	suite := sitetest.Load(t, "testdata/awkward.txtar")
-	suite.Plan.Trials = 50
+	// This many workers keep every core busy, and every page waiting its turn.
+	suite.Plan.Trials, suite.Options.Workers = 50, 3*runtime.NumCPU()
 	t.Logf("%+v", suite.Check().Summary.Trials)
 }
 

@@ -34,7 +34,15 @@ func inBothBinaries(t *testing.T, file string, adjust func(*sitetest.Suite)) {
 func waitOut(suite *sitetest.Suite) { suite.Options.Timeout, suite.Options.Workers = waitedOut, 6 }
 
 func TestAwkwardPages(t *testing.T) {
-	inBothBinaries(t, "testdata/awkward.txtar", func(*sitetest.Suite) {})
+	inBothBinaries(t, "testdata/awkward.txtar", func(suite *sitetest.Suite) {
+		if suite.Options.Browser == "chromium" {
+			suite.Plan.Tags = "@both-binaries" // it is slow, and the rest does not differ
+		}
+	})
+}
+
+func TestPagesAreDrawn(t *testing.T) {
+	sitetest.Load(t, "testdata/drawing.txtar").Check()
 }
 
 func TestWebMCP(t *testing.T) {
