@@ -217,7 +217,9 @@ func (c *Call) Answer() (answer Answer) {
 
 // Withheld reports whether a polyfill answered for a form without saying what the page did.
 func (c *Call) Withheld() (withheld bool) {
-	c.tools.View(func() { withheld = c.tool.inPage && c.tool.Declarative && !c.sent && string(c.answer.Output) == `"undefined"` })
+	c.tools.View(func() {
+		withheld = c.tool.inPage && c.tool.Declarative && !c.sent && string(c.answer.Output) == `"undefined"`
+	})
 	return withheld
 }
 
