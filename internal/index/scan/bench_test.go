@@ -54,13 +54,18 @@ func BenchmarkScan(b *testing.B) {
 					var before, after syscall.Rusage
 					_ = syscall.Getrusage(syscall.RUSAGE_SELF, &before)
 					process, started := j.command(b), time.Now()
-					if err := process.Run(); err != nil {
+					status, err := process.Output()
+					if err != nil {
 						b.Fatal(err)
 					}
+					// A child's rusage starts from its parent's peak, so the scanner reports its own.
+					var peak float64
+					_, value, _ := strings.Cut(string(status), "VmHWM:")
+					_, _ = fmt.Sscan(value, &peak)
 					b.ReportMetric(float64(ranks)/time.Since(started).Seconds(), "pages/s")
 					_ = syscall.Getrusage(syscall.RUSAGE_SELF, &after)
 					scanner := process.ProcessState.SysUsage().(*syscall.Rusage)
-					b.ReportMetric(float64(scanner.Maxrss)/1024, "peak-MB")
+					b.ReportMetric(peak/1024, "peak-MB")
 					b.ReportMetric(cpu(scanner).Seconds()*1000/float64(ranks), "scanner-cpu-ms/page")
 					b.ReportMetric((cpu(&after)-cpu(&before)).Seconds()*1000/float64(ranks), "server-cpu-ms/page")
 					if m, err := index.Audit(j.Dir); err != nil || m.States[index.Scored] != ranks {

@@ -141,4 +141,6 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+	status, _ := os.ReadFile("/proc/self/status") // for the benchmark
+	fmt.Print(string(status))
 }
