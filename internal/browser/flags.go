@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -41,7 +42,8 @@ func (c Config) flags() []string {
 	} else {
 		disabled = append(disabled, "WebMCP")
 	}
-	flags := slices.Clone(baseFlags)
+	// Some sites choose a layout by outerWidth, which no viewport changes.
+	flags := append(slices.Clone(baseFlags), fmt.Sprintf("--window-size=%d,%d", DefaultWidth, DefaultHeight))
 	if !c.Headed {
 		flags = append(flags, "--headless", "--hide-scrollbars", "--disable-gpu")
 	}

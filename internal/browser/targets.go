@@ -60,8 +60,9 @@ func (c *Context) emulate(s *Session) {
 	add := func(reply *Reply[cdp.Empty]) { s.setup = append(s.setup, reply) }
 	if s.kind == "page" {
 		add(ignoring(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}))
+		width, height := int64(cmp.Or(device.Width, DefaultWidth)), int64(cmp.Or(device.Height, DefaultHeight))
 		add(ignoring(s, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
-			Width: int64(cmp.Or(device.Width, DefaultWidth)), Height: int64(cmp.Or(device.Height, DefaultHeight)),
+			Width: width, Height: height, ScreenWidth: width, ScreenHeight: height,
 			DeviceScaleFactor: cmp.Or(device.Scale, 1), Mobile: device.Mobile,
 		}))
 	}
