@@ -48,7 +48,7 @@ func startProcess(ctx context.Context, binary string, flags []string) (*process,
 }
 
 func (p *process) start() error {
-	if err := p.cmd.Start(); err != nil {
+	if err := startAsBatch(p.cmd); err != nil {
 		return err
 	}
 	go func() {
