@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/journeyproof/journeyproof/internal/browser"
 	"github.com/journeyproof/journeyproof/internal/inspect"
 	"github.com/journeyproof/journeyproof/internal/run"
 	"github.com/journeyproof/journeyproof/internal/scaffold"
@@ -90,17 +89,23 @@ func (a *App) fitTo(ctx context.Context, project *scaffold.Project, flags initFl
 	if err != nil {
 		return err
 	}
-	project.BaseURL, project.Start = browser.Origin(site.String()), inspect.Start(site.String())
+	project.BaseURL, project.Start = inspect.Origin(site.String()), inspect.Start(site.String())
 	page, err := lookAt(ctx, flags.Setting, site.String())
 	if err != nil {
 		a.progressf("note: the steps are general ones, because the page could not be opened: %v\n", err)
 		return ctx.Err()
 	}
+	a.adoptPage(project, page)
+	return nil
+}
+
+// adoptPage fits a project to the page that its address led to.
+func (a *App) adoptPage(project *scaffold.Project, page *inspect.Page) {
 	project.Page = page
 	if page.Status >= 400 {
 		a.progressf("note: %s answered %d\n", page.URL, page.Status)
 	}
-	if origin := browser.Origin(page.URL); origin != project.BaseURL && origin != "" {
+	if origin := inspect.Origin(page.URL); origin != project.BaseURL && origin != "" {
 		page.Origins = slices.DeleteFunc(page.Origins, func(other string) bool { return other == project.BaseURL })
 		// A move to https or www is the same site. Any other is likely a sign-in page, and not the user's to test.
 		if bareHost(origin) == bareHost(project.BaseURL) {
@@ -110,7 +115,6 @@ func (a *App) fitTo(ctx context.Context, project *scaffold.Project, flags initFl
 			page.Origins, page.Data = append(page.Origins, origin), nil
 		}
 	}
-	return nil
 }
 
 func bareHost(origin string) string {

@@ -16,6 +16,7 @@ import (
 	"github.com/journeyproof/journeyproof/internal/run"
 	"github.com/journeyproof/journeyproof/internal/trial"
 	"github.com/journeyproof/journeyproof/internal/webmcp"
+	"github.com/journeyproof/journeyproof/internal/webpage"
 )
 
 // A page is taken to be complete once it has been still this long, or after patience.
@@ -118,7 +119,8 @@ func look(ctx context.Context, tools *webmcp.Tools, timeout time.Duration) (*Pag
 			if len(page.Tools) == 0 {
 				page.Obstacles = tools.Obstacles(ctx)
 			}
-			page.addRequests(tools.Context)
+			requests, _ := tools.Requests()
+			page.addRequests(requests)
 			return page, nil
 		}
 		last = page
@@ -158,11 +160,13 @@ func describe(ctx context.Context, tools *webmcp.Tools) (*Page, error) {
 	return page, err
 }
 
-func (p *Page) addRequests(c *browser.Context) {
-	requests, _ := c.Requests()
-	own := browser.Origin(p.URL)
+// Origin returns an address's origin as a browser writes it, with no default port.
+func Origin(address string) string { return webpage.Origin(browser.Origin(address)) }
+
+func (p *Page) addRequests(requests []browser.Request) {
+	own := Origin(p.URL)
 	for _, request := range requests {
-		origin := browser.Origin(request.URL)
+		origin := Origin(request.URL)
 		switch {
 		case origin == "":
 		case request.Blocked:
