@@ -52,11 +52,20 @@ func Verify(dir string) (*Sealed, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !bytes.Equal(claimed, computed) {
-		problems := []string{bundle.SummaryFile + " (-) is not what the records show (+)"}
-		return nil, &bundle.Damaged{Problems: append(problems, state.Diff(claimed, computed)...)}
+	if err := CheckClaims(claimed, computed); err != nil {
+		return nil, err
 	}
 	return sealed, nil
+}
+
+// CheckClaims gives a *bundle.Damaged, with the fields that differ, unless the
+// JSON that a stored summary claims is what its records gave.
+func CheckClaims(claimed, computed []byte) error {
+	if bytes.Equal(claimed, computed) {
+		return nil
+	}
+	problems := []string{bundle.SummaryFile + " (-) is not what the records show (+)"}
+	return &bundle.Damaged{Problems: append(problems, state.Diff(claimed, computed)...)}
 }
 
 // claims is the summary without the wording of failures and findings, which

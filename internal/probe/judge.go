@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"bytes"
 	"fmt"
 	"iter"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"github.com/journeyproof/journeyproof/internal/bundle"
 	"github.com/journeyproof/journeyproof/internal/evidence"
 	"github.com/journeyproof/journeyproof/internal/judge"
-	"github.com/journeyproof/journeyproof/internal/state"
 )
 
 // Bundle judges a probe bundle from its records.
@@ -42,11 +40,13 @@ func Verify(dir string) (*Summary, error) {
 		return nil, err
 	}
 	computed, err := summary.claims()
-	if err == nil && !bytes.Equal(claimed, computed) {
-		problems := []string{bundle.SummaryFile + " (-) is not what the records show (+)"}
-		return nil, &bundle.Damaged{Problems: append(problems, state.Diff(claimed, computed)...)}
+	if err != nil {
+		return nil, err
 	}
-	return summary, err
+	if err := judge.CheckClaims(claimed, computed); err != nil {
+		return nil, err
+	}
+	return summary, nil
 }
 
 // Judge decides every check, holding one trial at a time.

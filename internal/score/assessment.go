@@ -3,6 +3,7 @@
 package score
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/journeyproof/journeyproof/internal/evidence"
@@ -78,6 +79,13 @@ type Decision struct {
 	Questions []Question `json:"questions"`
 	// Differences are the values on which question 5's sources disagree.
 	Differences []Difference `json:"differences,omitempty"`
+}
+
+func (d Decision) String() string {
+	if d.StoppedAt == nil {
+		return string(d.Verdict)
+	}
+	return fmt.Sprintf("%s at question %d", d.Verdict, *d.StoppedAt)
 }
 
 // Verdict is what an agent would do.

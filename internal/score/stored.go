@@ -1,7 +1,6 @@
 package score
 
 import (
-	"bytes"
 	"crypto/ed25519"
 	"encoding/json"
 	"errors"
@@ -13,7 +12,7 @@ import (
 	"github.com/journeyproof/journeyproof/internal/bundle"
 	"github.com/journeyproof/journeyproof/internal/diag"
 	"github.com/journeyproof/journeyproof/internal/evidence"
-	"github.com/journeyproof/journeyproof/internal/state"
+	"github.com/journeyproof/journeyproof/internal/judge"
 )
 
 // The files of an assessment's bundle, beside summary.json and the seal.
@@ -173,8 +172,8 @@ func Verify(dir string) (Input, *Assessment, error) {
 	if stated.Methodology != computed.Methodology {
 		return in, nil, &bundle.Damaged{Problems: []string{fmt.Sprintf("%s follows methodology %v, and this journeyproof knows %v", bundle.SummaryFile, stated.Methodology, computed.Methodology)}}
 	}
-	if claimed, shown := stated.claims(), computed.claims(); !bytes.Equal(claimed, shown) {
-		return in, nil, &bundle.Damaged{Problems: append([]string{bundle.SummaryFile + " (-) is not what the records show (+)"}, state.Diff(claimed, shown)...)}
+	if err := judge.CheckClaims(stated.claims(), computed.claims()); err != nil {
+		return in, nil, err
 	}
 	return in, computed, nil
 }
@@ -207,11 +206,4 @@ func (a *Assessment) claims() []byte {
 	}
 	encoded, _ := json.Marshal(claims)
 	return encoded
-}
-
-func (d Decision) String() string {
-	if d.StoppedAt == nil {
-		return string(d.Verdict)
-	}
-	return fmt.Sprintf("%s at question %d", d.Verdict, *d.StoppedAt)
 }
