@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -186,7 +185,7 @@ func (r *Reader) checkSeal() (Seal, error) {
 		return Seal{}, damaged("%s was changed", ManifestFile)
 	}
 	r.sealed = digests
-	return Seal{evidence.Digest(fmt.Sprintf("sha256:%x", sha256.Sum256(content))), len(digests), signer}, nil
+	return Seal{evidence.DigestOf(content), len(digests), signer}, nil
 }
 
 func (r *Reader) checkSignature(manifest []byte, signer ed25519.PublicKey) error {

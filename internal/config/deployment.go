@@ -2,9 +2,7 @@ package config
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -49,17 +47,13 @@ type Script struct {
 	Digest  evidence.Digest `yaml:"-"` // of the file's bytes
 }
 
-func digestOf(data []byte) evidence.Digest {
-	return evidence.Digest(fmt.Sprintf("sha256:%x", sha256.Sum256(data)))
-}
-
 func (s *Script) load(project Project) error {
 	file := project.Path(s.File)
 	data, err := readBytes(project.FS, file)
 	if err != nil {
 		return diag.At(s.Pos, "script %v", err).WithHint("a script is a file, and its path starts at the project's folder")
 	}
-	s.Digest = digestOf(data)
+	s.Digest = evidence.DigestOf(data)
 	s.Content, err = DecodeText(file, data)
 	return err
 }
@@ -152,7 +146,7 @@ func (e *Environment) ArmsDiffer() bool {
 // JSONDigest digests what a value means: positions, comments and layout do not count.
 func JSONDigest(value any) evidence.Digest {
 	data, _ := json.Marshal(value) // our own types always encode
-	return digestOf(data)
+	return evidence.DigestOf(data)
 }
 
 // OracleNames lists the oracles in order. Both arms have the same names.

@@ -5,7 +5,11 @@
 // types hold only our own vocabulary and digests, and are left alone.
 package evidence
 
-import "time"
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"time"
+)
 
 // Format is the version of the bundle layout and of these records.
 const Format = 1
@@ -15,6 +19,15 @@ const Validity = 7 * 24 * time.Hour
 
 // Digest is "sha256:" and the hash in hex.
 type Digest string
+
+// DigestOf hashes data.
+func DigestOf(data []byte) Digest {
+	sum := sha256.Sum256(data)
+	return DigestFrom(sum[:])
+}
+
+// DigestFrom spells a SHA-256 sum.
+func DigestFrom(sum []byte) Digest { return Digest("sha256:" + hex.EncodeToString(sum)) }
 
 // Kind says which command gathered a bundle.
 type Kind string

@@ -200,7 +200,7 @@ func ReadRows(dir, name string, visit func(diag.Pos, *Row)) (evidence.Digest, er
 			return "", diag.At(pos, "this is not a row: %v", err).WithHint("the log was edited or damaged; remove the line, and repeat the scan's command to visit that rank again")
 		}
 		if last {
-			return evidence.Digest(fmt.Sprintf("sha256:%x", hash.Sum(nil))), nil
+			return evidence.DigestFrom(hash.Sum(nil)), nil
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -112,7 +111,7 @@ func (l *List) Shard(shard evidence.Shard) []Entry {
 
 func readText(name string) (string, evidence.Digest, error) {
 	data, err := readBounded(os.Open(name))
-	digest := evidence.Digest(fmt.Sprintf("sha256:%x", sha256.Sum256(data)))
+	digest := evidence.DigestOf(data)
 	if err == nil && bytes.HasPrefix(data, []byte("PK\x03\x04")) {
 		data, err = unzip(data)
 	}

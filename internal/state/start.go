@@ -51,7 +51,7 @@ func (h History) Starts() map[string]Start {
 		for i := range hashes {
 			whole.Write(hashes[i][:])
 		}
-		start.Digest = evidence.Digest(fmt.Sprintf("sha256:%x", whole.Sum(nil)))
+		start.Digest = evidence.DigestFrom(whole.Sum(nil))
 		starts[oracle.Name] = start
 	}
 	return starts
