@@ -66,7 +66,7 @@ func (s seconds) MarshalText() ([]byte, error) {
 // JUnit writes a suite for each feature file and a case for each journey and
 // client. An inconclusive journey is an error, since a skipped case shows as green.
 func (r Run) JUnit(w io.Writer) error {
-	all := junitSuites{Name: "journeyproof"}
+	var all junitSuites
 	suites, names := map[string]*junitSuite{}, map[[2]string]int{}
 	for i := range r.Summary.Journeys {
 		journey := &r.Summary.Journeys[i]
@@ -85,6 +85,11 @@ func (r Run) JUnit(w io.Writer) error {
 		suite.count(one)
 		all.count(one)
 	}
+	return all.write(w)
+}
+
+func (all junitSuites) write(w io.Writer) error {
+	all.Name = "journeyproof"
 	document, err := xml.MarshalIndent(all, "", "  ")
 	if err != nil {
 		return err

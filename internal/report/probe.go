@@ -1,8 +1,6 @@
 package report
 
 import (
-	"encoding/json"
-	"encoding/xml"
 	"fmt"
 	"io"
 	"strings"
@@ -118,13 +116,7 @@ func reasonLines(check probe.Check, most int) (lines []string) {
 }
 
 // JSON writes the summary.
-func (p Probe) JSON(w io.Writer) error {
-	return buffered(w, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(p)
-	})
-}
+func (p Probe) JSON(w io.Writer) error { return JSON(w, p) }
 
 // HTML writes one offline page, with every call.
 func (p Probe) HTML(w io.Writer) error { return writePage(w, "probe.html", "Tool probes of "+p.URL, p) }
@@ -175,9 +167,5 @@ func (p Probe) JUnit(w io.Writer) error {
 			add(tool.Name, words(check.Name), check.State, reasonLines(check, len(check.Reasons)))
 		}
 	}
-	document, err := xml.MarshalIndent(junitSuites{Name: "journeyproof", junitTotals: suite.junitTotals, Suites: []*junitSuite{suite}}, "", "  ")
-	if err == nil {
-		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, document)
-	}
-	return err
+	return junitSuites{junitTotals: suite.junitTotals, Suites: []*junitSuite{suite}}.write(w)
 }
