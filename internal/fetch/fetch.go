@@ -106,11 +106,6 @@ func New(options Options) *Client {
 // Close drops idle connections.
 func (c *Client) Close() { c.transport.CloseIdleConnections() }
 
-// Get is Do for a plain GET.
-func (c *Client) Get(ctx context.Context, address string) (*Response, error) {
-	return c.Do(ctx, Request{URL: address})
-}
-
 // Do sends a request and follows its redirects. A status is never an error; CodeOf names those that are.
 func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
 	target, err := parseURL(nil, request.URL)
@@ -206,23 +201,6 @@ func (c *Client) HTTPClient() *http.Client {
 			return nil
 		},
 	}
-}
-
-// Check says, without connecting, whether every address of a URL's host is admitted.
-// It is for a program that connects by itself, such as a browser, and so cannot
-// stop a name from resolving differently a moment later.
-func (c *Client) Check(ctx context.Context, address string) error {
-	target, err := parseURL(nil, address)
-	if err != nil {
-		return &Error{CodeInvalidURL, err}
-	}
-	limited, cancel := context.WithTimeout(ctx, c.options.Timeout)
-	defer cancel()
-	_, refused, err := c.guard.lookUp(limited, endpoint(target))
-	if err = cmp.Or(err, refused); err != nil {
-		return classify(ctx, err)
-	}
-	return nil
 }
 
 // HTML returns the body as UTF-8, decoded as a browser decodes a page.

@@ -17,6 +17,10 @@ import (
 	"time"
 )
 
+func (c *Client) get(ctx context.Context, address string) (*Response, error) {
+	return c.Do(ctx, Request{URL: address})
+}
+
 func serve(t *testing.T, options Options, handler http.HandlerFunc) (*Client, string) {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
@@ -61,7 +65,7 @@ func TestBodies(t *testing.T) {
 				_, err = w.Write(c.then)
 			}
 		})
-		response, err := client.Get(t.Context(), site)
+		response, err := client.get(t.Context(), site)
 		if CodeOf(err) != c.code || err == nil && (len(response.Body) != c.size || response.Truncated != c.truncated) {
 			t.Errorf("%s: %+v, %v", name, response, err)
 		}
@@ -91,7 +95,7 @@ func TestRedirects(t *testing.T) {
 	if err != nil || response.Redirects != 3 || response.URL.Path != "/0" || string(response.Body) != "GET journeyproof" {
 		t.Errorf("%+v, %v", response, err)
 	}
-	if _, err := client.Get(t.Context(), site+"/4"); CodeOf(err) != CodeTooManyRedirects {
+	if _, err := client.get(t.Context(), site+"/4"); CodeOf(err) != CodeTooManyRedirects {
 		t.Errorf("one too many: %v", err)
 	}
 	if response, err := client.Do(t.Context(), Request{URL: site + "/1", NoRedirects: true}); err != nil || response.Status != http.StatusSeeOther {
@@ -115,7 +119,7 @@ func TestBrokenServers(t *testing.T) {
 			_, _ = io.WriteString(conn, reply)
 			conn.Close()
 		})
-		if _, err := client.Get(t.Context(), site); CodeOf(err) != want {
+		if _, err := client.get(t.Context(), site); CodeOf(err) != want {
 			t.Errorf("%.40q: got %v, want %s", reply, err, want)
 		}
 	}
@@ -129,13 +133,13 @@ func TestTimeoutAndCancellation(t *testing.T) {
 		<-r.Context().Done()
 	})
 	for _, path := range []string{"/header", "/body"} {
-		if _, err := client.Get(t.Context(), site+path); CodeOf(err) != CodeTimeout {
+		if _, err := client.get(t.Context(), site+path); CodeOf(err) != CodeTimeout {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := client.Get(ctx, site); CodeOf(err) != CodeCanceled {
+	if _, err := client.get(ctx, site); CodeOf(err) != CodeCanceled {
 		t.Errorf("cancelled: %v", err)
 	}
 }
@@ -150,12 +154,12 @@ func TestTLSAndCharset(t *testing.T) {
 	defer server.Close()
 	roots := x509.NewCertPool()
 	options := Options{Sites: []string{server.URL}, RootCAs: roots}
-	if _, err := New(options).Get(t.Context(), server.URL); CodeOf(err) != CodeTLS {
+	if _, err := New(options).get(t.Context(), server.URL); CodeOf(err) != CodeTLS {
 		t.Errorf("unknown authority: %v", err)
 	}
 	options.RootCAs = roots.Clone()
 	options.RootCAs.AddCert(server.Certificate())
-	if response, err := New(options).Get(t.Context(), server.URL); err != nil || !bytes.HasSuffix(response.HTML(), []byte("日本")) {
+	if response, err := New(options).get(t.Context(), server.URL); err != nil || !bytes.HasSuffix(response.HTML(), []byte("日本")) {
 		t.Errorf("%+v, %v", response, err)
 	}
 }

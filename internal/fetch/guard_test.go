@@ -73,7 +73,7 @@ func TestSpecialAddressesAreNeverDialled(t *testing.T) {
 		client := n.client(Options{})
 		literal := "http://" + net.JoinHostPort(address, "80") + "/"
 		for _, target := range []string{"http://inside.test/", literal, "http://site.test/?to=http://inside.test/", "http://site.test/?to=" + literal} {
-			if _, err := client.Get(t.Context(), target); CodeOf(err) != CodeBlockedAddress {
+			if _, err := client.get(t.Context(), target); CodeOf(err) != CodeBlockedAddress {
 				t.Errorf("%s as %s: %v", address, target, err)
 			}
 			if response, err := client.HTTPClient().Get(target); err == nil {
@@ -114,7 +114,7 @@ func TestWhatIsAdmitted(t *testing.T) {
 		"http://lab.test:99999/":                             CodeInvalidURL,
 		"ftp://lab.test/":                                    CodeInvalidURL,
 	} {
-		if _, err := client.Get(t.Context(), target); CodeOf(err) != want || (err == nil) != (want == "") {
+		if _, err := client.get(t.Context(), target); CodeOf(err) != want || (err == nil) != (want == "") {
 			t.Errorf("%s: got %v, want %q", target, err, want)
 		}
 	}
@@ -123,14 +123,11 @@ func TestWhatIsAdmitted(t *testing.T) {
 func TestEachConnectionIsCheckedAfresh(t *testing.T) {
 	n := newNetwork(t, map[string]string{"site.test": "10.0.0.1 11.0.0.1"})
 	client := n.client(Options{})
-	if _, err := client.Get(t.Context(), "http://site.test/"); err != nil {
+	if _, err := client.get(t.Context(), "http://site.test/"); err != nil {
 		t.Fatal(err)
 	}
-	if err := client.Check(t.Context(), "http://site.test/"); CodeOf(err) != CodeBlockedAddress {
-		t.Errorf("a browser could pick the private address, but Check said %v", err)
-	}
 	n.names["site.test"] = "10.0.0.1"
-	if _, err := client.Get(t.Context(), "http://site.test/"); CodeOf(err) != CodeBlockedAddress {
+	if _, err := client.get(t.Context(), "http://site.test/"); CodeOf(err) != CodeBlockedAddress {
 		t.Errorf("after the name moved: %v", err)
 	}
 	if !slices.Equal(n.dialed, []string{"11.0.0.1:80"}) {

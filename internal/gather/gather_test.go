@@ -1,6 +1,7 @@
 package gather
 
 import (
+	"compress/gzip"
 	"context"
 	"fmt"
 	"io"
@@ -199,5 +200,18 @@ func TestMCPToolsAreListedAndNotCalled(t *testing.T) {
 		if len(server.Tools) != 2 || server.Tools[0].ReadOnly || !server.Tools[1].ReadOnly || calls.Load() > 0 || strings.HasPrefix(server.Protocol, "2026") != stateless {
 			t.Errorf("stateless %t: got %+v", stateless, server)
 		}
+	}
+}
+
+func TestAGzippedSitemapIsStoredAsText(t *testing.T) {
+	const text = "<urlset></urlset>"
+	var zipped strings.Builder
+	writer := gzip.NewWriter(&zipped)
+	fmt.Fprint(writer, text)
+	writer.Close()
+	web := serve(t, map[string]string{"/": "<html>", "/robots.txt": "Sitemap: ORIGIN/map.xml.gz", "/map.xml.gz": zipped.String()})
+	site := gathered(t, Options{URLs: []string{web.URL + "/"}, Pages: 1}, false)
+	if !slices.ContainsFunc(site.Resources, func(r evidence.Resource) bool { return r.Kind == evidence.SitemapFile && r.Body == text }) {
+		t.Errorf("got %+v", site.Resources)
 	}
 }

@@ -182,13 +182,6 @@ func (c *Client) release(cost float64) {
 	c.committed -= cost
 }
 
-// Spent is what the requests so far have cost, counting one that went unanswered at its most.
-func (c *Client) Spent() float64 {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return max(0, c.committed)
-}
-
 // refusal is an HTTP error status from a provider.
 type refusal struct {
 	status  int

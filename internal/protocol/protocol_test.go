@@ -2,8 +2,6 @@
 package protocol_test
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
 	"slices"
 	"strings"
@@ -184,11 +182,7 @@ func TestEveryWayOfWritingAPriceAgrees(t *testing.T) {
 }
 
 func TestSitemap(t *testing.T) {
-	var zipped bytes.Buffer
-	writer := gzip.NewWriter(&zipped)
-	fmt.Fprint(writer, "\ufeff\n<?xml version='1.0' encoding='ISO-8859-1'?><urlset><url><loc> https://s.test/a </loc><lastmod>yesterday</lastmod></url><url><loc>/b</loc></url></urlset>")
-	writer.Close()
-	parsed, err := sitemap.Parse(zipped.Bytes())
+	parsed, err := sitemap.Parse([]byte("\ufeff\n<?xml version='1.0' encoding='ISO-8859-1'?><urlset><url><loc> https://s.test/a </loc><lastmod>yesterday</lastmod></url><url><loc>/b</loc></url></urlset>"))
 	if err != nil || parsed.Index || !slices.Equal(parsed.URLs, []string{"https://s.test/a"}) || len(parsed.Problems) != 2 {
 		t.Errorf("got %+v, %v", parsed, err)
 	}

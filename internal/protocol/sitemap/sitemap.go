@@ -3,7 +3,6 @@ package sitemap
 
 import (
 	"bytes"
-	"compress/gzip"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -33,17 +32,8 @@ type entry struct {
 	Modified string `xml:"lastmod"`
 }
 
-// Parse reads XML or a plain list of addresses, gzipped or not. It fails on anything else, such as an HTML page.
+// Parse reads XML or a plain list of addresses. It fails on anything else, such as an HTML page.
 func Parse(body []byte) (Sitemap, error) {
-	if bytes.HasPrefix(body, []byte{0x1f, 0x8b}) {
-		reader, err := gzip.NewReader(bytes.NewReader(body))
-		if err == nil {
-			body, err = io.ReadAll(io.LimitReader(reader, MaxBytes+1))
-		}
-		if err != nil {
-			return Sitemap{}, fmt.Errorf("broken gzip: %w", err)
-		}
-	}
 	if len(body) > MaxBytes {
 		return Sitemap{}, errors.New("larger than 50 MiB")
 	}
