@@ -52,22 +52,7 @@ func (d *decoder) fail(node *yaml.Node, format string, args ...any) mistake {
 
 // report places an error from another package at node.
 func (d *decoder) report(node *yaml.Node, err error) {
-	if err != nil {
-		d.problems = append(d.problems, placed(d.pos(node), err)...)
-	}
-}
-
-func placed(pos diag.Pos, err error) diag.List {
-	problems := diag.All(err)
-	if problems == nil {
-		return diag.List{diag.At(pos, "%v", err)}
-	}
-	for _, problem := range problems {
-		if problem.File == "" {
-			problem.Pos = pos
-		}
-	}
-	return problems
+	d.problems = append(d.problems, diag.Placed(d.pos(node), err)...)
 }
 
 func (d *decoder) wrongType(node *yaml.Node, wanted string) mistake {

@@ -82,7 +82,7 @@ func Require(vault *secret.Vault, uses []Use) error {
 		if use.Kind != vars.Named && !seen[use.Ref] {
 			seen[use.Ref] = true
 			if _, err := scope.Value(use.Ref); err != nil {
-				missing = append(missing, placed(use.Pos, err)...)
+				missing = append(missing, diag.Placed(use.Pos, err)...)
 			}
 		}
 	}

@@ -26,11 +26,7 @@ func (e *Environment) Resolve(vault *secret.Vault, more ...Use) error {
 	}
 	var problems diag.List
 	file, scope := diag.Pos{File: e.File}, RunScope(vault)
-	note := func(pos diag.Pos, err error) {
-		if err != nil {
-			problems = append(problems, placed(pos, err)...)
-		}
-	}
+	note := func(pos diag.Pos, err error) { problems = append(problems, diag.Placed(pos, err)...) }
 	replace := func(text *string, expand func(string) (string, error)) {
 		var err error
 		*text, err = expand(*text)

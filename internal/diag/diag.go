@@ -1,9 +1,12 @@
-// Package diag holds the one error type for mistakes in users' input.
+// Package diag holds the one error type for mistakes in users' input, and makes
+// text from users and sites safe to show.
 package diag
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -80,4 +83,19 @@ func All(err error) List {
 		return List{one}
 	}
 	return nil
+}
+
+// Placed returns err as diagnostics, and gives pos to those that have no position of their own.
+func Placed(pos Pos, err error) List {
+	if err == nil {
+		return nil
+	}
+	problems := slices.Clone(All(err))
+	if problems == nil {
+		return List{At(pos, "%v", err)}
+	}
+	for i, problem := range problems {
+		problems[i] = &Error{Pos: cmp.Or(problem.Pos, pos), Message: problem.Message, Hint: problem.Hint}
+	}
+	return problems
 }
