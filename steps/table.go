@@ -17,7 +17,7 @@ func Table() []Step {
 type runFunc = func(context.Context, *Trial, Args) error
 
 func builtIn(run func(context.Context, *trial.Trial, Args) error) runFunc {
-	return func(ctx context.Context, t *Trial, a Args) error { return sorted(run(ctx, t.inner(), a)) }
+	return func(ctx context.Context, t *Trial, a Args) error { return blame(run(ctx, t.inner(), a)) }
 }
 
 func onPage(act func(context.Context, *browser.Page, Args) error) runFunc {

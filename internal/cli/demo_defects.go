@@ -66,7 +66,7 @@ func (a *App) assessDemo(ctx context.Context, address string, flags runFlags) er
 	if len(flags.plan.Only) > 0 {
 		folder := flags.run.Out
 		if folder == "" {
-			folder = filepath.Join("reports", a.Now().UTC().Format("2006-01-02T15-04-05")+"-demo")
+			folder = filepath.Join(bundle.ReportsDir, a.Now().UTC().Format("2006-01-02T15-04-05")+"-demo")
 		}
 		flags.run.Out, assess.out = filepath.Join(folder, "journeys"), filepath.Join(folder, "assessment")
 		assess.evidence = []string{flags.run.Out}

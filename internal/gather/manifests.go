@@ -18,7 +18,7 @@ import (
 func (g *gatherer) readManifests(ctx context.Context) {
 	conventional := g.fetchAll(ctx,
 		want(evidence.UCPProfile, false, g.origin+ucp.Path), want(evidence.LLMsText, false, g.origin+"/llms.txt"),
-		want(evidence.AgentCard, false, g.resolveAll(g.origin, a2a.Paths)...))
+		want(evidence.AgentCard, false, resolveAll(g.origin, a2a.Paths)...))
 	apis, feeds, servers := slices.Clone(g.OpenAPI), slices.Clone(g.Feeds), slices.Clone(g.MCP)
 	var profile ucp.Profile
 	for _, resource := range conventional {
@@ -58,7 +58,7 @@ func (g *gatherer) readManifests(ctx context.Context) {
 	}
 	var guessed []string
 	if len(apis) == 0 {
-		guessed = g.resolveAll(g.origin, []string{"/openapi.json", "/openapi.yaml", "/swagger.json"})
+		guessed = resolveAll(g.origin, []string{"/openapi.json", "/openapi.yaml", "/swagger.json"})
 	}
 	found := g.fetchAll(ctx, want(evidence.OpenAPIFile, true, apis...), want(evidence.OpenAPIFile, false, guessed...),
 		want(evidence.ProductFeed, true, feeds...), want(evidence.AgentCard, true, cards...))

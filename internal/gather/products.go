@@ -57,7 +57,7 @@ func (g *gatherer) askForProducts(ctx context.Context, profile ucp.Profile, reso
 			g.askCatalog(ctx, endpoint+"/catalog/lookup", map[string][]string{"ids": batch})
 		}
 	case profile.Supports(ucp.CatalogSearch):
-		g.askCatalog(ctx, endpoint+"/catalog/search", struct{}{})
+		g.askCatalog(ctx, endpoint+"/catalog/search", map[string][]string{})
 	}
 }
 
@@ -84,7 +84,7 @@ func productQueries(document openapi.Document, documentURL string, ids []string)
 }
 
 // askCatalog sends the only POST that gathering makes besides MCP's: UCP defines it as a read.
-func (g *gatherer) askCatalog(ctx context.Context, address string, question any) {
+func (g *gatherer) askCatalog(ctx context.Context, address string, question map[string][]string) {
 	body, _ := json.Marshal(question)
 	address = webpage.Resolve(g.origin, address)
 	g.site.Resources = append(g.site.Resources, g.fetchResource(ctx, wanted{evidence.UCPCatalog, address, true}, fetch.Request{

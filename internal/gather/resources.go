@@ -99,7 +99,7 @@ func (g *gatherer) readSitemaps(ctx context.Context) (listed []string) {
 	g.fetchAll(ctx, want(evidence.RobotsFile, false, g.origin+"/robots.txt"))
 	answer := g.site.Resources[0]
 	g.robots = robots.FromResponse(answer.Status, []byte(answer.Body))
-	next := want(evidence.SitemapFile, true, g.resolveAll(g.origin, g.robots.Sitemaps)...)
+	next := want(evidence.SitemapFile, true, resolveAll(g.origin, g.robots.Sitemaps)...)
 	if len(next) == 0 {
 		next = want(evidence.SitemapFile, false, g.origin+"/sitemap.xml")
 	}
@@ -108,17 +108,17 @@ func (g *gatherer) readSitemaps(ctx context.Context) (listed []string) {
 		next = nil
 		for _, file := range files {
 			if parsed, _ := sitemap.Parse([]byte(file.Body)); parsed.Index {
-				next = append(next, want(evidence.SitemapFile, true, g.resolveAll(g.origin, parsed.URLs)...)...)
+				next = append(next, want(evidence.SitemapFile, true, resolveAll(g.origin, parsed.URLs)...)...)
 			} else {
 				// Each file gets a share, or the first would fill the frontier.
-				listed = append(listed, g.resolveAll(g.origin, parsed.URLs[:min(len(parsed.URLs), MaxPages)])...)
+				listed = append(listed, resolveAll(g.origin, parsed.URLs[:min(len(parsed.URLs), MaxPages)])...)
 			}
 		}
 	}
 	return listed
 }
 
-func (g *gatherer) resolveAll(base string, references []string) []string {
+func resolveAll(base string, references []string) []string {
 	addresses := make([]string, len(references))
 	for i, reference := range references {
 		addresses[i] = webpage.Resolve(base, reference)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"github.com/journeyproof/journeyproof/internal/evidence"
 	"github.com/journeyproof/journeyproof/internal/judge"
@@ -195,16 +196,16 @@ func compareTools(older, newer []judge.ToolUse) []ToolChange {
 }
 
 func notes(older, newer *judge.Sealed) (notes []string) {
-	differs := func(what string, old, current any) {
+	differs := func(what, old, current string) {
 		if old != current {
-			notes = append(notes, fmt.Sprintf("%s: %v, then %v", what, old, current))
+			notes = append(notes, fmt.Sprintf("%s: %s, then %s", what, old, current))
 		}
 	}
 	differs("environment", older.Summary.Environment, newer.Summary.Environment)
 	differs("build", older.Summary.Build, newer.Summary.Build)
 	differs("journeyproof", older.Run.Version, newer.Run.Version)
-	differs("trials for each arm", older.Run.Plan.Trials, newer.Run.Plan.Trials)
-	differs("workers, which affect times", older.Run.Workers, newer.Run.Workers)
+	differs("trials for each arm", strconv.Itoa(older.Run.Plan.Trials), strconv.Itoa(newer.Run.Plan.Trials))
+	differs("workers, which affect times", strconv.Itoa(older.Run.Workers), strconv.Itoa(newer.Run.Workers))
 	for _, client := range newer.Run.Clients {
 		if old := clientOf(older, client.Name); old.Name != "" {
 			differs("browser of "+client.Name, old.Product, client.Product)

@@ -1,4 +1,4 @@
-// Package report renders a judged bundle for people and for other programs.
+// Package report renders a judged bundle, or the index's table, for people and for other programs.
 package report
 
 import (

@@ -10,7 +10,7 @@ import (
 	"github.com/journeyproof/journeyproof/internal/score/review"
 )
 
-// Grading is a day ahead of UTC in some places, so a review may be dated tomorrow.
+// Local time is up to 14 hours ahead of UTC, so a review may be dated tomorrow.
 const zoneAllowance = 14 * time.Hour
 
 const regrade = "Grade it in the worksheet and pass that with --review."

@@ -78,7 +78,7 @@ func (s *site) canonicalFaults(p *page) lines {
 	return faults
 }
 
-// reach follows links from the first page. Whole is set when that left no link unfollowed.
+// reach follows links from the first page. whole is set when that left no link unfollowed.
 func (s *site) reach() (linked map[string]bool, whole bool) {
 	linked, whole = map[string]bool{s.pages[0].URL: true, s.pages[0].FinalURL: true}, true
 	for queue := s.pages[:1:1]; len(queue) > 0; queue = queue[1:] {

@@ -72,7 +72,7 @@ func (l *linter) report(rule Rule, field, message, fix string) {
 	l.problems = append(l.problems, Problem{rule, field, message, fix})
 }
 
-// properties checks an object's members. Shown holds the examples of it that enclosing schemas give.
+// properties checks an object's members. shown holds the examples of it that enclosing schemas give.
 func (l *linter) properties(f Field, prefix string, shown []any, depth int) {
 	names := f.Names()
 	for _, name := range f.Required() {

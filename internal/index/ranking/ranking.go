@@ -1,4 +1,4 @@
-// Package ranking turns audited scans into a table, as offline HTML and as CSV.
+// Package ranking turns audited scans into one table, and writes it as CSV.
 package ranking
 
 import (

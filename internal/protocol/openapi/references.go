@@ -44,7 +44,7 @@ func (r *resolver) lookUp(reference string) object {
 	return current
 }
 
-// inline copies a schema with its references written out. Open holds those being written.
+// inline copies a schema with its references written out. open holds those being written.
 func (r *resolver) inline(value any, open []string) any {
 	r.budget--
 	switch value := value.(type) {

@@ -19,7 +19,7 @@ type microdataReader struct {
 	budget int
 }
 
-// item reads one itemscope. Ancestors are the items being read, which itemref may point back to.
+// item reads one itemscope. ancestors are the items being read, which itemref may point back to.
 func (r *microdataReader) item(scope *html.Node, ancestors []*html.Node) *Node {
 	node := &Node{Properties: map[string][]Value{}, Syntax: Microdata, Element: scope}
 	types, _ := attribute(scope, "itemtype")
