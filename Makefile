@@ -31,7 +31,7 @@ test: build browser
 test-real: browser node_modules
 	scripts/test-tagged real $(TEST)
 
-# Needs xmllint, and public test files that are not part of this repository. The JUnit schema needs xmllint.
+# Needs xmllint, and public test files that are not part of this repository.
 TESTDATA ?= $(or $(JOURNEYPROOF_TESTDATA),../shared/testdata)
 conformance: browser
 	JOURNEYPROOF_TESTDATA=$(abspath $(TESTDATA)) scripts/test-tagged conformance $(TEST)

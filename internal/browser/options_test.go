@@ -21,6 +21,10 @@ func TestAllows(t *testing.T) {
 		"http://shop.test@evil.test/":   false,
 		"https://a.cdn.test.evil.test/": false,
 		"http://evil.test/100%":         false,
+		"https://a.b.cdn.test/":         true,
+		"https://xcdn.test/":            false,
+		"https://evil.test/.cdn.test":   false,
+		"https://a.cdn.test:8443/":      false,
 	} {
 		if got := options.Allows(address); got != want {
 			t.Errorf("Allows(%q) = %v", address, got)

@@ -95,21 +95,12 @@ func TestEvidence(t *testing.T) {
 	expect(t, "[redacted:BOB] [redacted]", vault.Redact("b0b long-password"))
 }
 
-func TestSiteAndOrigins(t *testing.T) {
+func TestSiteAddresses(t *testing.T) {
 	scope := vars.NewScope(secret.New(), "t 1")
 	e := resolvedSample(t, scope.Vault())
 	site := must(e.Deployment(evidence.After).Site(scope))
 	for address, want := range map[string]string{"": "/app", "/cart": "/cart", "cart/${trial}?q=a b": "/app/cart/t%201?q=a%20b"} {
 		expect(t, want, must(site.URL(scope, address)).RequestURI())
-	}
-	for address, want := range map[string]bool{
-		"http://SHOP.test:80/100%": true, "ws://shop.test/live": true, "https://a.b.fonts.example/x": true, "data:text/plain,x": true,
-		"https://shop.test/": false, "http://shop.test:81/": false, "http://shop.test@other.test/": false, "file:///x": false,
-		"https://xfonts.example/": false, "https://other.test/.fonts.example": false, "https://a.fonts.example:8443/": false,
-	} {
-		if e.Allows(site, address) != want {
-			t.Errorf("Allows(%s) is not %v", address, want)
-		}
 	}
 }
 

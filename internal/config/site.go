@@ -103,31 +103,3 @@ func parseOrigin(text string) (string, error) {
 	}
 	return origin, nil
 }
-
-// Allows reports whether pages of site may reach an address. A WebSocket counts
-// as its HTTP origin; data: and blob: addresses reach no server.
-func (e *Environment) Allows(site *Site, address string) bool {
-	scheme, rest, _ := strings.Cut(address, ":")
-	switch scheme = strings.ToLower(scheme); scheme {
-	case "data", "blob", "about":
-		return true
-	case "ws", "wss":
-		scheme = "http" + scheme[len("ws"):]
-	}
-	authority := strings.TrimPrefix(rest, "//")
-	if end := strings.IndexAny(authority, `/\?#`); end >= 0 {
-		authority = authority[:end]
-	}
-	parsed, err := parseHTTP(scheme + "://" + authority)
-	if err != nil {
-		return false
-	}
-	origin := Origin(parsed)
-	for _, allowed := range e.Origins {
-		prefix, suffix, wild := strings.Cut(allowed, "*")
-		if origin == allowed || (wild && strings.HasPrefix(origin, prefix) && strings.HasSuffix(origin, suffix)) {
-			return true
-		}
-	}
-	return origin == site.Origin
-}

@@ -122,21 +122,6 @@ func (c *Checker) projectOf(file string) config.Project {
 	return c.projects[folder]
 }
 
-// placed gives pos to the diagnostics in err that have no position of their own.
-func placed(pos diag.Pos, err error) diag.List {
-	if err == nil {
-		return nil
-	}
-	problems := slices.Clone(diag.All(err))
-	if problems == nil {
-		return diag.List{diag.At(pos, "%v", err)}
-	}
-	for i, problem := range problems {
-		problems[i] = &diag.Error{Pos: cmp.Or(problem.Pos, pos), Message: problem.Message, Hint: problem.Hint}
-	}
-	return problems
-}
-
 func (c *Checker) checkArguments(step *Step, project config.Project, fixtures map[string]*config.Fixture) diag.List {
 	var problems diag.List
 	for _, template := range templates(&step.Args) {
@@ -147,7 +132,7 @@ func (c *Checker) checkArguments(step *Step, project config.Project, fixtures ma
 		if err == nil {
 			err = checkSyntax(step, template)
 		}
-		problems = append(problems, placed(step.Pos, err)...)
+		problems = append(problems, diag.Placed(step.Pos, err)...)
 	}
 	for i, value := range step.Args.Values {
 		var err error
@@ -163,7 +148,7 @@ func (c *Checker) checkArguments(step *Step, project config.Project, fixtures ma
 		case c.environment != nil:
 			err = c.checkName(step, value)
 		}
-		problems = append(problems, placed(step.Pos, err)...)
+		problems = append(problems, diag.Placed(step.Pos, err)...)
 	}
 	return problems
 }

@@ -131,7 +131,8 @@ func mistake(ctx context.Context, t *Trial, err error) (Mistake, error) {
 func (p *Pursuit) MayOpen(address string) Mistake {
 	t := p.t
 	target, err := t.resolve(address)
-	if err != nil || browser.Origin(target) == "" || !strings.HasPrefix(target, "http") || !t.shared.Environment.Allows(t.site, target) {
+	reach := browser.Options{BaseURL: t.site.Origin, Origins: t.shared.Environment.Origins}
+	if err != nil || browser.Origin(target) == "" || !strings.HasPrefix(target, "http") || !reach.Allows(target) {
 		return Mistake(fmt.Sprintf("%q is not an address of this site", address))
 	}
 	// The browser carries the hooks' headers, so their addresses would answer it too.
