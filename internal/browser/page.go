@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ type Page struct {
 	// The rest is guarded by the context.
 	loaded      loadState
 	parsedAt    time.Time
+	poppedUp    time.Time // until it is first used
 	unreachable bool
 	chooser     *chooser
 }
@@ -177,13 +179,15 @@ func (p *Page) SearchScripts(ctx context.Context, expression string) string {
 	return ""
 }
 
-// Use makes this the tab that steps act on.
+// Use makes this the tab that steps act on. A new tab is first given time for
+// what it began as it opened, which the next step might otherwise cut short.
 func (p *Page) Use(ctx context.Context) error {
-	p.context.Change(func() { p.context.current = p })
-	return p.act(ctx, func() error {
-		_, err := Call(ctx, p.session, page.BringToFront, cdp.Empty{})
-		return err
-	})
+	var since time.Time
+	p.context.Change(func() { p.context.current, since, p.poppedUp = p, cmp.Or(p.poppedUp, time.Now()), time.Time{} })
+	if _, err := Call(ctx, p.session, page.BringToFront, cdp.Empty{}); err != nil {
+		return p.explain(err)
+	}
+	return p.Calm(ctx, since)
 }
 
 // Close closes the tab. The newest of the others comes into use.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
@@ -28,7 +29,9 @@ func (c *Context) adopt(s *Session, info *target.Info) {
 		s.page = &Page{context: c, session: s, loaded: loadComplete}
 		s.page.main = c.frame(s, id)
 		c.pages = append(c.pages, s.page)
-		c.current = cmp.Or(c.current, s.page)
+		if c.current = cmp.Or(c.current, s.page); c.current != s.page {
+			s.page.poppedUp = time.Now()
+		}
 	case "iframe":
 		frame := c.frame(s, id)
 		frame.session, frame.worlds = s, worlds{}
