@@ -68,7 +68,7 @@ func Classify(tool evidence.Tool, input, output json.RawMessage, tokenFields []s
 		return evidence.Refused
 	case string(fields["ok"]) == "true", string(fields["success"]) == "true":
 		return evidence.Succeeded // a status beside these describes a record, not the call
-	case says(fields["error"]), says(fields["errors"]), refusingProse().MatchString(as[string](payload)),
+	case complains(fields["error"]), complains(fields["errors"]), refusingProse().MatchString(as[string](payload)),
 		string(payload) == "false" && !tool.ReadOnly, statusRefuses(tool, input, fields):
 		return evidence.Refused
 	}
@@ -101,6 +101,11 @@ func IsUnclear(output json.RawMessage) bool {
 
 func says(value json.RawMessage) bool {
 	return !slices.Contains([]string{"", "null", "false", "0", `""`, "[]", "{}"}, string(value))
+}
+
+// complains is false for the ways in which an error field says that there is none.
+func complains(value json.RawMessage) bool {
+	return says(value) && !slices.Contains([]string{"none", "null", "false", "0", "ok", "no error", "no_error"}, strings.ToLower(as[string](value)))
 }
 
 func tokenIn(fields object, tokenFields []string) (string, json.RawMessage) {

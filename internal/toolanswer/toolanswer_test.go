@@ -20,6 +20,8 @@ func TestClassify(t *testing.T) {
 		{buy, `{}`, `{"content": [{"type": "text", "text": "Sorry, sold out"}]}`, evidence.Refused},
 		{buy, `{}`, `"Order placed. It cannot be cancelled."`, evidence.Succeeded},
 		{buy, `{}`, `"Invalidated 3 sessions"`, evidence.Succeeded},
+		{buy, `{}`, `{"error": "none", "id": 1}`, evidence.Succeeded},
+		{buy, `{}`, `{"error": "none left"}`, evidence.Refused},
 		{buy, `{}`, `false`, evidence.Refused},
 		{buy, `{}`, `{"statusCode": 409, "message": "Conflict"}`, evidence.Refused},
 		{buy, `{}`, `{"status": 201}`, evidence.Succeeded},

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/journeyproof/journeyproof/internal/browser"
@@ -46,6 +47,13 @@ func keyOf(prompt browser.Prompt) string {
 		key += "\n" + button.Name
 	}
 	return key
+}
+
+// isNotice reports whether a dialog only tells, as "Order placed" with an OK button does.
+func (q *question) isNotice() bool {
+	dismissals := []string{"ok", "okay", "close", "done", "dismiss", "got it", "×", "x", ""}
+	return q.kind == evidence.AriaDialog && !strings.Contains(q.text, "?") && len(q.prompt.Buttons) > 0 &&
+		!slices.ContainsFunc(q.prompt.Buttons, func(b browser.Button) bool { return !slices.Contains(dismissals, fold(b.Name)) })
 }
 
 func (t *Trial) confirmationFollows() bool {

@@ -40,7 +40,7 @@ func (t *Trial) Reply(ctx context.Context, reply Reply) error {
 		return nil
 	}
 	if reply.IfAsked {
-		if skips, err := t.skipsReply(ctx); skips || err != nil {
+		if skips, err := t.skipsReply(ctx, reply); skips || err != nil {
 			return err
 		}
 	}

@@ -21,9 +21,11 @@ func fold(text string) string {
 	return strings.Join(strings.Fields(strings.ToLower(plainPunctuation().Replace(norm.NFKC.String(text)))), " ")
 }
 
-// shows reports whether a text includes a phrase, and not as part of a longer number.
+// shows reports whether a text includes a phrase, and not as part of another number.
 func shows(text, phrase string) bool {
-	phrase = fold(phrase)
+	// A digit put behind the minus sign keeps 40 from being found in -40.
+	signed := func(text string) string { return minusSign().ReplaceAllString(fold(text), "${1}-0$2") }
+	phrase = signed(phrase)
 	pattern := regexp.QuoteMeta(phrase)
 	if strings.TrimLeft(phrase, digits) != phrase {
 		pattern = `(^[.,]?|[^0-9.,]|[^0-9][.,])` + pattern
@@ -31,11 +33,13 @@ func shows(text, phrase string) bool {
 	if strings.TrimRight(phrase, digits) != phrase {
 		pattern += `([.,]00?)?([.,]?$|[^0-9.,]|[.,][^0-9])` // 40 is 40.00, but not 40.99 or 40,000
 	}
-	found, _ := regexp.MatchString(pattern, fold(text))
+	found, _ := regexp.MatchString(pattern, signed(text))
 	return found
 }
 
 const digits = "0123456789"
+
+var minusSign = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[\s:(])-(\d)`) })
 
 var unescapers = sync.OnceValue(func() []func(string) string {
 	inJSON, inURL := regexp.MustCompile(`(\\u[0-9a-fA-F]{4}|\\["\\/nrt])+`), regexp.MustCompile(`(%[0-9a-fA-F]{2})+`)

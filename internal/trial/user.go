@@ -270,7 +270,7 @@ func (p *Pursuit) leave(ctx context.Context) error {
 }
 
 // skipsReply reports whether a user who answers only if asked has nothing to answer.
-func (t *Trial) skipsReply(ctx context.Context) (bool, error) {
+func (t *Trial) skipsReply(ctx context.Context, reply Reply) (bool, error) {
 	if t.pursuit != nil {
 		return false, nil
 	}
@@ -281,9 +281,9 @@ func (t *Trial) skipsReply(ctx context.Context) (bool, error) {
 	if err := t.settle(ctx); err != nil {
 		return false, err
 	}
-	_, err := t.question(ctx)
+	q, err := t.question(ctx)
 	if _, none := errors.AsType[*browser.Failure](err); none {
 		return true, nil
 	}
-	return false, err
+	return err == nil && reply.Button == "" && !t.anyCallPending() && q.isNotice(), err
 }

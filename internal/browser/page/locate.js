@@ -57,7 +57,7 @@ function isPerceived(element, purpose) {
   // Sites often hide the real box and draw their own in its label.
   if (element.matches('input:is([type=checkbox], [type=radio])')) return [element, ...labelsOf(element)].some((e) => isShown(e));
   if (element instanceof HTMLOptionElement && purpose === 'see') return isShown(element.closest('select') ?? element);
-  return isShown(element, purpose === 'see');
+  return isShown(element, purpose === 'see') && (purpose !== 'see' || !lineage(element).some(isParked));
 }
 
 /**
@@ -146,7 +146,22 @@ function matchSelector({role, name}, elements, counts) {
     const pattern = phrasePattern(name);
     best = bestOf(candidates, (element) => pattern.test(folded(shownText(element))) ? BY_TEXT : NO_MATCH, exposed);
   }
-  return best.rank >= PART ? {elements: innermost(best.elements), rank: best.rank} : best;
+  if (best.rank < PART) return best;
+  const found = innermost(best.elements);
+  // The row with a cell "Kettle" is meant, and not the one for a "Kettle lid".
+  const titled = ['row', 'listitem', 'article'].includes(role) && found.length > 1 ? found.filter((element) => hasBlock(element, rank)) : [];
+  return {elements: titled.length ? titled : found, rank: best.rank};
+}
+
+/**
+ * @param {Element} holder
+ * @param {(name: string) => number} rank
+ * @returns {boolean} whether a cell, heading or other block in it says the name and no more
+ */
+function hasBlock(holder, rank) {
+  let found = false;
+  shownText(holder, (element, text) => found ||= rank(squeezed(text)) <= SAME && getComputedStyle(element).display !== 'inline');
+  return found;
 }
 
 /**

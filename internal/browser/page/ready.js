@@ -126,9 +126,9 @@ function readyToFill(field, value) {
   const takesText = input ? !['button', 'checkbox', 'radio'].includes(roleOf(input)) : field instanceof HTMLElement && field.isContentEditable;
   if (!takesText || !(field instanceof HTMLElement)) return {refuse: 'it does not take text'};
   if (input?.type === 'color') return {refuse: 'a colour picker takes no keyboard input'};
-  if (input?.readOnly || field.ariaReadOnly === 'true') return {wait: 'it is read-only'};
   if (input?.type === 'number' && Number.isNaN(+value)) return {refuse: 'it takes only numbers'};
-  field.focus();
+  field.focus(); // some fields are read-only until then, to keep autofill out
+  if (input?.readOnly || field.ariaReadOnly === 'true') return {wait: 'it is read-only'};
   if (!hasFocus(field)) return {wait: 'it does not keep the focus'};
   noteValue(field);
   if (input instanceof HTMLInputElement && ['date', 'time', 'datetime-local', 'month', 'week', 'range'].includes(input.type)) {

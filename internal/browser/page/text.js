@@ -13,14 +13,14 @@ const folded = (text) => (/^[\0-\x7f]*$/.test(text) ? text : text.normalize('NFK
 
 /**
  * Finds a phrase as whole words and numbers, so that "available" is not found
- * in "unavailable", nor "40.00" in "140.00". Scripts without spaces match anywhere.
+ * in "unavailable", nor 40 in 140, -40 or 40.99. Scripts without spaces match anywhere.
  * @param {string} phrase
  */
 function phrasePattern(phrase) {
   const characters = [...squeezed(folded(phrase))];
   const first = characters[0] ?? '', last = characters.at(-1) ?? '';
-  const before = /\d/.test(first) ? '(?<!\\d[.,]?)' : /\p{Ll}/u.test(first) ? '(?<!\\p{Ll})' : '';
-  const after = /\d/.test(last) ? '(?!\\d)' : /\p{Ll}/u.test(last) ? '(?!\\p{Ll})' : '';
+  const before = /\d/.test(first) ? `(?<!\\d[.,]?|(?:^|[\\s:(])${EDGE}*-)` : /\p{Ll}/u.test(first) ? '(?<!\\p{Ll})' : '';
+  const after = /\d/.test(last) ? '(?:[.,]00?)?(?![.,]?\\d)' : /\p{Ll}/u.test(last) ? '(?!\\p{Ll})' : '';
   const body = characters.map((c) => c === ' ' ? `[\\s${EDGE}]+` : c.replace(/[\\^$.*+?()[\]{}|/]/, '\\$&'));
   return new RegExp(before + body.join(`${EDGE}*`) + after, 'u');
 }

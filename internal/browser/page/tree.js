@@ -71,6 +71,16 @@ function isShown(element, opaque = false) {
     child instanceof Element ? isShown(child, opaque) : child instanceof Text && textBox(child).width > 0);
 }
 
+/**
+ * A closed drawer or a spent toast is often only moved off the screen, where no scrolling reaches it.
+ * @param {Element} element
+ */
+function isParked(element) {
+  if (!(element instanceof HTMLElement) || element.offsetParent || getComputedStyle(element).position !== 'fixed') return false;
+  const box = element.getBoundingClientRect();
+  return box.width > 0 && box.height > 0 && (box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight);
+}
+
 /** @param {Node} node */
 function textBox(node) {
   const range = new Range();
