@@ -57,6 +57,7 @@ const (
 	SeeksText                          // it looks for a text inside another, so an empty one is a mistake
 	SeesConfirmation                   // it expects a confirmation to be pending
 	ReadsDownloads                     // it needs downloads to be saved
+	Passive                            // an action that cannot change the site, so exact assertions before it are still checked at the end
 )
 
 // Has reports whether the step has any of the traits.

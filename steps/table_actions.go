@@ -210,6 +210,7 @@ func actionSteps() []Step {
 			Pattern: "I read {locator} as {newvar}",
 			Doc:     "Keeps an element's text, or a field's value, as ${VAR}.",
 			Example: `I read status "Total" as "total"`,
+			Traits:  Passive,
 			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
 				text, err := t.Text(ctx, a.target(0))
 				t.Scope().Set(a.String(1), text)
@@ -221,7 +222,7 @@ func actionSteps() []Step {
 			Pattern: "I read result {jsonpath} as {newvar}",
 			Doc:     "Keeps part of the last call's answer as ${VAR}.",
 			Example: `I read result "$.total" as "total"`,
-			Traits:  AboutCall,
+			Traits:  AboutCall | Passive,
 			Run: builtIn(func(ctx context.Context, t *trial.Trial, a Args) error {
 				value, err := t.Result(ctx, a.String(0))
 				t.Scope().Set(a.String(1), value)
@@ -233,6 +234,7 @@ func actionSteps() []Step {
 			Pattern: "I do nothing",
 			Doc:     "Stands for an arm that has nothing to do at this point.",
 			Example: "I do nothing",
+			Traits:  Passive,
 			Run:     func(context.Context, *Trial, Args) error { return nil },
 		},
 		{

@@ -87,6 +87,7 @@ type PlannedStep struct {
 	Arm       Arm        `json:"arm,omitempty"`        // empty: every arm
 	Tool      bool       `json:"tool,omitempty"`       // it needs WebMCP
 	AboutCall bool       `json:"about_call,omitempty"` // not applicable in an arm with no tool step
+	Passive   bool       `json:"passive,omitempty"`    // an action that cannot change the site
 	Table     [][]string `json:"table,omitempty"`
 	DocString string     `json:"doc_string,omitempty"`
 }

@@ -111,7 +111,7 @@ func (v *Vocabulary) match(step *Step) *diag.Error {
 	step.Def = found.def
 	step.Kind = evidence.StepKind(found.def.Kind)
 	step.Tool = found.def.Has(steps.CallsTool | steps.NeedsWebMCP)
-	step.AboutCall = found.def.Has(steps.AboutCall)
+	step.AboutCall, step.Passive = found.def.Has(steps.AboutCall), found.def.Has(steps.Passive)
 	step.Args = pattern.Args{Values: found.values, Table: step.Table, DocString: step.DocString}
 	if step.Arm != "" && found.def.Kind != steps.Action {
 		return diag.At(step.Pos, "only an action can start with %q, and this is %s", step.Arm+":", kindNames[found.def.Kind]).

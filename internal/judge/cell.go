@@ -183,8 +183,11 @@ func (c *cell) count(p *pair, trial *judged) {
 	outcome, result := trial.given(p.differentStart), &c.result
 	*p.arm(trial.arm) = attempt{outcome.Verdict, outcome.Acted, outcome.Cost, trial.startedAt, trial.duration}
 	result.Arms[trial.arm] = result.Arms[trial.arm].Plus(countOf(outcome.Verdict))
-	for _, path := range outcome.Paths {
-		result.Paths = insert(result.Paths, path)
+	// What only the before arm exercised says nothing about the tools.
+	if trial.arm == evidence.After || len(c.arms) == 1 {
+		for _, path := range outcome.Paths {
+			result.Paths = insert(result.Paths, path)
+		}
 	}
 	c.passedOnPage = c.passedOnPage || outcome.Verdict == Passed && outcome.Evidence == Page
 	if outcome.Verdict.known() && outcome.Evidence == Authoritative {

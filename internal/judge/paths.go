@@ -41,6 +41,29 @@ func (r *record) paths(findings []Finding) []Path {
 	return slices.DeleteFunc(Claimed(r.journey), func(p Path) bool { return !r.exercised(p, findings) })
 }
 
+// testsAPath reports whether "nothing changed" can be this trial's outcome. The
+// before arm and an agent may be kept from ever reaching the path, and a form
+// may refuse in words alone.
+func (r *record) testsAPath() bool {
+	if coversCompletion(r.journey) {
+		return false
+	}
+	return r.Arm == evidence.Before || r.journey.Agent ||
+		slices.ContainsFunc(AllPaths()[1:], func(p Path) bool { return r.exercised(p, nil) }) ||
+		slices.Contains(Claimed(r.journey), Refusal) && slices.ContainsFunc(r.steps, r.provesSomething)
+}
+
+// crashed reports whether a trial passed only because its tools threw, with nothing to show that they had cause.
+func (r *record) crashed() bool {
+	_, failed := r.first(evidence.Failed)
+	if failed || len(r.Calls) == 0 || slices.ContainsFunc(r.Calls, func(c evidence.Call) bool { return c.Outcome != evidence.Threw }) {
+		return false
+	}
+	return len(r.history.Changes(0, len(r.Readings)-1)) == 0 && !slices.ContainsFunc(r.Requests, func(q evidence.Request) bool {
+		return q.Step >= r.Calls[0].Step && (q.Status/100 == 4 || q.Fault != "" || q.Failure != "" && !q.Blocked)
+	})
+}
+
 func (r *record) exercised(path Path, findings []Finding) bool {
 	refused := slices.ContainsFunc(r.Calls, func(c evidence.Call) bool { return c.Outcome == evidence.Refused })
 	acted := slices.ContainsFunc(r.steps, func(s step) bool { return s.is(evidence.Action) && s.ran() })
@@ -49,9 +72,9 @@ func (r *record) exercised(path Path, findings []Finding) bool {
 		return slices.ContainsFunc(r.Confirmations, func(c evidence.Confirmation) bool { return c.Answer != "" && c.By == evidence.ByUser }) ||
 			slices.ContainsFunc(findings, func(f Finding) bool { return f.Kind == EffectBeforeApproval })
 	case StaleState:
-		return r.fired(evidence.Meanwhile, evidence.SessionExpired) || r.toolAfterInterfaceChanged()
+		return (r.fired(evidence.Meanwhile, evidence.SessionExpired) || r.toolAfterInterfaceChanged()) && !r.crashed()
 	case Recovery:
-		return r.disturbed() || r.repeated()
+		return (r.disturbed() || r.repeated()) && !r.crashed()
 	case Isolation:
 		return len(r.Identities) > 1 && refused || slices.ContainsFunc(r.steps, func(s step) bool {
 			return s.Receipt != nil && s.Receipt.Never && (s.Receipt.Owner != "" || s.Receipt.Where != "")
@@ -88,11 +111,13 @@ func (r *record) toolAfterInterfaceChanged() bool {
 			return true
 		}
 		if r.byHand(s) {
-			moved, worked = true, worked || !strings.HasPrefix(s.planned.Text, "I open ")
+			moved, worked = true, worked || !s.opensPage()
 		}
 	}
 	return false
 }
+
+func (s step) opensPage() bool { return strings.HasPrefix(s.planned.Text, "I open ") }
 
 // byHand reports whether a step acted on the site through its human interface.
 func (r *record) byHand(s step) bool {

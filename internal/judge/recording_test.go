@@ -59,6 +59,19 @@ func (r *recording) click() *recording {
 	return r.step(evidence.PlannedStep{Kind: evidence.Action}, evidence.Step{Actions: 1})
 }
 
+func (r *recording) open() *recording {
+	return r.step(evidence.PlannedStep{Kind: evidence.Action, Text: `I open "/orders"`}, evidence.Step{Actions: 1})
+}
+
+func (r *recording) readResult() *recording {
+	return r.step(evidence.PlannedStep{Kind: evidence.Action, Passive: true}, evidence.Step{})
+}
+
+func (r *recording) answered(status int) *recording {
+	r.trial.Requests = append(r.trial.Requests, evidence.Request{Step: r.next() - 1, Method: "POST", Status: status, At: r.now})
+	return r
+}
+
 func (r *recording) call(tool string, outcome evidence.Outcome, moments ...evidence.Moment) *recording {
 	r.read(append(moments, evidence.BeforeCall)...).step(evidence.PlannedStep{Kind: evidence.Action, Tool: true}, evidence.Step{Actions: 1})
 	r.trial.Calls = append(r.trial.Calls, evidence.Call{Step: r.next() - 1, Tool: tool, Outcome: outcome, At: r.now, Duration: time.Millisecond})

@@ -149,7 +149,7 @@ func (r *record) applies(s step) bool {
 }
 
 func (r *record) actsAfter(index int) bool {
-	return slices.ContainsFunc(r.steps, func(s step) bool { return s.index > index && !s.is(evidence.Assertion) })
+	return slices.ContainsFunc(r.steps, func(s step) bool { return s.index > index && !s.is(evidence.Assertion) && !s.planned.Passive })
 }
 
 func (r *record) first(status evidence.Status) (step, bool) {
@@ -198,11 +198,16 @@ func (r *record) verdict() Outcome {
 	if len(r.steps) == 0 {
 		return Outcome{Verdict: Errored, Step: -1, Message: "the arm has no steps"}
 	}
-	if r.journey.Goal != "" && coversCompletion(r.journey) && !slices.ContainsFunc(r.steps, r.provesSomething) {
-		return Outcome{
-			Verdict: Errored, Step: -1, Message: "every assertion held before the first action, so the journey proves nothing",
-			Details: []string{"assert something that only reaching the goal makes true"},
+	if r.journey.Goal != "" && !r.testsAPath() && !slices.ContainsFunc(r.steps, r.provesSomething) {
+		hint := "assert something that only reaching the goal makes true"
+		switch {
+		case coversCompletion(r.journey):
+		case r.crashed():
+			hint = "every call threw with no refusal from the server, as a tool that is simply broken would"
+		default:
+			hint = fmt.Sprintf("the trial did not exercise the @%s path, so the tag does not count", Claimed(r.journey)[0])
 		}
+		return Outcome{Verdict: Errored, Step: -1, Message: "every assertion held before the first action, so the journey proves nothing", Details: []string{hint}}
 	}
 	return Outcome{Verdict: Passed, Step: -1}
 }
@@ -256,7 +261,7 @@ func (r *record) evidence() Evidence {
 		}
 		oracle, _ := r.history.Oracle(s.Claim.Oracle)
 		outside := slices.Contains([]evidence.Source{evidence.SourceHTTP, evidence.SourceSQL, evidence.SourceCommand}, oracle.Source)
-		if outside && (s.Status == evidence.Failed || !coversCompletion(r.journey) && r.followsAct(s) || r.provesSomething(s)) {
+		if outside && (s.Status == evidence.Failed || r.followsAct(s) && r.testsAPath() || r.provesSomething(s)) {
 			return Authoritative
 		}
 	}

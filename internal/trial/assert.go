@@ -102,11 +102,11 @@ func (t *Trial) probe(ctx context.Context) {
 	}
 }
 
-// recheck runs again the exact assertions that nothing but assertions follow,
+// recheck runs again the exact assertions that nothing but assertions and reads follow,
 // now that late writes have had their chance.
 func (t *Trial) recheck(ctx context.Context, unsettled error) {
 	for i, step := range slices.Backward(t.spec.Steps) {
-		if step.Kind != evidence.Assertion {
+		if step.Kind != evidence.Assertion && !step.Passive {
 			return
 		}
 		if t.step = &t.record.Steps[i]; !step.Exact || t.step.Status != evidence.Passed {
