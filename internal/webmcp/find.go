@@ -147,9 +147,12 @@ func (t *Tools) Find(ctx context.Context, name string) (*Tool, error) {
 // removedAPIs matches the parts of WebMCP that sites still use and browsers have dropped.
 const removedAPIs = `navigator\s*\??\.\s*modelContext\b|modelContext['"]\s+in\s+navigator|\.(provideContext|unregisterTool)\s*\(`
 
+// diagnosisTimeout allows for a busy machine: searching a page's scripts may load them again.
+const diagnosisTimeout = 8 * time.Second
+
 // Missing says that a tool is not offered, and why, as far as that can be told.
 func (t *Tools) Missing(ctx context.Context, name string) *browser.Failure {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), diagnosisTimeout)
 	defer cancel()
 	p := t.Page()
 	failure := browser.Failf("tool %q is not available at %s", name, p.URL())
