@@ -56,12 +56,7 @@ func (e escaping) trace(text string, spans []span) []span {
 	if len(spans) == 0 {
 		return nil
 	}
-	edges := make([]*int, 0, 2*len(spans))
-	for i := range spans {
-		edges = append(edges, &spans[i].start, &spans[i].end)
-	}
-	slices.SortFunc(edges, func(a, b *int) int { return *a - *b })
-	shift := 0
+	edges, shift := edgesOf(spans), 0
 	e.each(text, func(at, size int, plain string) {
 		for len(edges) > 0 && *edges[0]+shift <= at {
 			*edges[0] += shift
@@ -73,6 +68,16 @@ func (e escaping) trace(text string, spans []span) []span {
 		*edge += shift
 	}
 	return spans
+}
+
+// edgesOf returns the starts and ends of spans, in ascending order.
+func edgesOf(spans []span) []*int {
+	edges := make([]*int, 0, 2*len(spans))
+	for i := range spans {
+		edges = append(edges, &spans[i].start, &spans[i].end)
+	}
+	slices.SortFunc(edges, func(a, b *int) int { return *a - *b })
+	return edges
 }
 
 func hexAt(text string, at, digits int) (rune, bool) {

@@ -10,8 +10,10 @@ import (
 // within a URL, or JSON within an HTML attribute.
 const maxLayers = 2
 
+const ellipsis = "…"
+
 // Redact replaces each secret in text, whether it stands plain, URL-encoded,
-// JSON-escaped, HTML-escaped or inside base64.
+// JSON-escaped, HTML-escaped or inside base64, and however it is spaced.
 func (v *Vault) Redact(text string) string {
 	spans := v.locate(text)
 	if len(spans) == 0 {
@@ -36,7 +38,7 @@ func (v *Vault) locate(text string) []span {
 	if len(v.known) == 0 {
 		return nil
 	}
-	spans := append(v.search(text, maxLayers), v.clipped(text)...)
+	spans := v.search(text, maxLayers)
 	slices.SortFunc(spans, func(a, b span) int {
 		return cmp.Or(a.start-b.start, b.end-a.end, strings.Compare(a.mark, b.mark))
 	})
@@ -52,15 +54,15 @@ func (v *Vault) locate(text string) []span {
 }
 
 // clipped finds what is left of a secret where a message was shortened with an ellipsis.
-func (v *Vault) clipped(text string) (spans []span) {
-	const ellipsis, telling = "…", 4
+func clipped(text string, values map[string]bool) (spans []span) {
+	const telling = 4
 	for end := 0; ; end += len(ellipsis) {
 		skip := strings.Index(text[end:], ellipsis)
 		if skip < 0 {
 			return spans
 		}
 		end += skip
-		for value := range v.known {
+		for value := range values {
 			for start := max(0, end-len(value)+1); start <= end-telling; start++ {
 				if text[start] == value[0] && strings.HasPrefix(value, text[start:end]) {
 					spans = append(spans, span{start, end, Mark})
@@ -74,7 +76,7 @@ func (v *Vault) clipped(text string) (spans []span) {
 // search unescapes the text rather than escaping the secrets, because no two
 // encoders agree on which characters to escape, or how.
 func (v *Vault) search(text string, layers int) []span {
-	spans := v.needles.find(text)
+	spans := slices.Concat(v.needles.find(text), clipped(text, v.known), v.searchFolded(text))
 	if v.escapable {
 		spans = append(spans, v.escapedInBase64(text)...)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/journeyproof/journeyproof/internal/diag"
 )
@@ -16,6 +17,8 @@ import (
 // Mark replaces a value given to Add. A named secret becomes [redacted:NAME],
 // so that records which held different secrets still differ.
 const Mark = "[redacted]"
+
+const markStart = "[redacted:"
 
 // MinFound is the length below which Add ignores a value. Cookies such as "1"
 // or "en" guard nothing, and removing them would garble all evidence.
@@ -27,6 +30,9 @@ type Vault struct {
 	mu      sync.RWMutex
 	known   map[string]bool
 	needles needleSet
+	// folded are the known values, folded. Short ones are left out: they would match ordinary words.
+	folded        map[string]bool
+	foldedNeedles needleSet
 	// escapable is set once a secret has a character that some escaping changes.
 	escapable bool
 }
@@ -40,12 +46,12 @@ func (v *Vault) Lookup(name string) (string, error) {
 	if strings.TrimSpace(value) == "" {
 		return "", diag.New("secret %s is not set, or is empty", name).WithHint("set the environment variable %s", name)
 	}
-	mark := "[redacted:" + name + "]"
+	mark := markStart + name + "]"
 	if strings.Contains(mark, value) {
 		mark = Mark
 	}
-	v.remember(value, mark)
-	// A value pasted with its newline comes back from the site without it.
+	v.learn(value, mark)
+	// Even a short value, pasted with its newline, comes back from the site without it.
 	v.remember(strings.TrimSpace(value), mark)
 	return value, nil
 }
@@ -55,11 +61,40 @@ func (v *Vault) Lookup(name string) (string, error) {
 func (v *Vault) Add(values ...string) {
 	for _, value := range values {
 		if len(value) >= MinFound {
-			v.remember(value, Mark)
+			v.learn(value, Mark)
 		}
 		scheme, token, _ := strings.Cut(value, " ")
 		if slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) {
 			v.Add(token)
+		}
+	}
+}
+
+// learn remembers a value, what browsers make of its white space, and each of its long lines.
+func (v *Vault) learn(value, mark string) {
+	v.remember(value, mark)
+	if !strings.ContainsFunc(value, unicode.IsSpace) {
+		return
+	}
+	trimmed := strings.TrimSpace(value)
+	text := strings.ReplaceAll(strings.ReplaceAll(trimmed, "\r\n", "\n"), "\r", "\n")
+	joined := strings.ReplaceAll(text, "\n", "")
+	for _, spelling := range []string{
+		trimmed, text,
+		strings.ReplaceAll(text, "\n", "\r\n"),      // sent by a form
+		strings.ReplaceAll(text, "\n", " "), joined, // in a field of one line
+		strings.ReplaceAll(joined, "\t", ""),    // in a URL
+		strings.Join(strings.Fields(text), " "), // on a page
+	} {
+		if len(spelling) >= tailSize {
+			v.remember(spelling, mark)
+		}
+	}
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		// The first and last lines of PEM are the same in every key.
+		if len(line) >= MinFound && (!strings.HasPrefix(line, "-----") || !strings.HasSuffix(line, "-----")) {
+			v.remember(line, mark)
 		}
 	}
 }
@@ -74,12 +109,16 @@ func (v *Vault) remember(value, mark string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.known == nil {
-		v.known = map[string]bool{}
+		v.known, v.folded = map[string]bool{}, map[string]bool{}
 	}
 	v.known[value] = true
 	v.escapable = v.escapable || url.QueryEscape(value) != value
 	for _, form := range forms(value) {
 		v.needles.add(needle{form, mark})
+	}
+	if folded := strings.TrimSpace(fold(value)); len(folded) >= MinFound && !v.folded[folded] {
+		v.folded[folded] = true
+		v.foldedNeedles.add(needle{folded, mark})
 	}
 }
 
