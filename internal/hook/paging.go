@@ -66,9 +66,13 @@ func (c call) readPages(ctx context.Context, oracle *config.Oracle) ([]json.RawM
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("%s: %w", r, err)
-		case next == nil && number == 0 && oracle.Paging == nil && oracle.Select != nil && len(documents) == 1:
-			if field := furtherPagesField(documents[0]); field != "" {
-				return nil, fmt.Errorf("%s has further pages (see its field %q); say how to reach them with `paging`, or read one page with `paging: {link: false}`", r, field)
+		case next == nil && number == 0 && oracle.Paging == nil && len(documents) == 1:
+			const further = "%s has further pages (see its %s %q), where a change would go unseen; ask for them all, say how to reach them with `paging`, or read one page with `paging: {link: false}`"
+			if field := furtherPagesField(oracle.Select, documents[0], len(page)); field != "" {
+				return nil, fmt.Errorf(further, r, "field", field)
+			}
+			if header := furtherPagesHeader(answer.header, documents[0], len(page)); header != "" {
+				return nil, fmt.Errorf(further, r, "header", header)
 			}
 			return records, nil
 		case next == nil:
@@ -93,10 +97,9 @@ func (c call) page(oracle *config.Oracle, answer response) (documents, records [
 	if len(documents) == 0 && answer.status != http.StatusNoContent && !lines {
 		return nil, nil, errors.New("expected JSON, got an empty answer")
 	}
-	// GraphQL reports failure with status 200, and null in place of the data.
-	if len(documents) == 1 && bytes.Contains(documents[0], []byte(`"errors":[{`)) && member(documents[0], "data") != nil {
-		if failures := member(documents[0], "errors"); bytes.HasPrefix(failures, []byte("[{")) {
-			return nil, nil, fmt.Errorf("the answer reports errors: %s", c.excerpt(failures))
+	if !lines {
+		if err := c.checkNotError(oracle.Select, documents); err != nil {
+			return nil, nil, err
 		}
 	}
 	records, err = selectRecords(oracle.Select, documents)
@@ -137,35 +140,6 @@ func nextPage(paging *config.Paging, asked *url.URL, answer response, documents 
 		return nil, errors.New("the next page's address is not a URL")
 	}
 	return address, nil
-}
-
-// furtherPagesField returns the field by which an answer says that it is not the whole list, or "".
-func furtherPagesField(envelope json.RawMessage) string {
-	if envelope[0] != '{' {
-		return ""
-	}
-	for key, value := range children(envelope) {
-		name, text := plainText(key), value[0] == '"' && len(value) > len(`""`)
-		switch strings.ToLower(strings.ReplaceAll(name, "_", "")) {
-		case "hasmore", "hasnextpage":
-			if string(value) == "true" {
-				return name
-			}
-		case "nextcursor", "nextpagetoken", "nextpageurl", "@odata.nextlink":
-			if text {
-				return name
-			}
-		case "next":
-			if text && strings.Contains(plainText(value), "?") {
-				return name
-			}
-		case "links", "meta", "paging", "pagination":
-			if inner := furtherPagesField(value); inner != "" {
-				return name + "." + inner
-			}
-		}
-	}
-	return ""
 }
 
 // nextLink returns the target of rel="next" (RFC 8288), or "".

@@ -110,7 +110,15 @@ func (r *Runner) Read(ctx context.Context, deployment *config.Deployment, scope 
 		}
 		documents, err := c.documents(answer)
 		if err == nil {
+			err = c.checkNotError(oracle.Select, documents)
+		}
+		if err == nil {
 			records, err = selectRecords(oracle.Select, documents)
+		}
+		if err == nil && oracle.SQL == nil && len(documents) == 1 {
+			if field := furtherPagesField(oracle.Select, documents[0], len(records)); field != "" {
+				return fmt.Errorf("the answer has further pages (see its field %q), where a change would go unseen; have the command print every record, or only the list", field)
+			}
 		}
 		return err
 	})
