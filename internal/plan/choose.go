@@ -40,7 +40,7 @@ func (s *selection) byPath(options Options, vocabulary *journey.Vocabulary) {
 	}
 	var suite []*journey.Journey
 	selected, partial := map[*journey.Journey]bool{}, false
-	for _, file := range journey.Suite(fsys, sources) {
+	for _, file := range suiteOf(options, sources) {
 		journeys, problems := journey.Read(fsys, file, vocabulary)
 		suite = append(suite, journeys...)
 		source, ok := asked[file]
