@@ -39,6 +39,7 @@ type Writer struct {
 	// Dir is the bundle's folder.
 	Dir string
 
+	run         evidence.Run // as it was written
 	root        *os.Root
 	vault       *secret.Vault
 	screenshots atomic.Int64
@@ -60,9 +61,9 @@ func Create(dir string, run evidence.Run, vault *secret.Vault) (*Writer, error) 
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{Dir: dir, root: root, vault: vault}
-	run.Format = evidence.Format
-	err = w.Record(RunFile, &run)
+	w := &Writer{Dir: dir, run: run, root: root, vault: vault}
+	w.run.Format = evidence.Format
+	err = w.Record(RunFile, &w.run)
 	if err == nil {
 		w.trials, err = w.create(TrialsFile)
 	}
@@ -155,6 +156,18 @@ func (w *Writer) redact(pointer any) {
 	if w.vault != nil {
 		w.vault.Scrub(pointer)
 	}
+}
+
+// RecordBuildChange adds to the run's record, once its trials have ended. The
+// rest is not redacted again, since shards must still agree on it.
+func (w *Writer) RecordBuildChange(change evidence.BuildChange) error {
+	const draft = RunFile + ".new"
+	w.redact(&change)
+	w.run.BuildChange = &change
+	if err := w.WriteJSON(draft, w.run); err != nil {
+		return err
+	}
+	return w.root.Rename(draft, RunFile)
 }
 
 // Add redacts a finished trial, in place, and appends it.

@@ -39,7 +39,7 @@ const (
 	KindAssessment Kind = "assessment"
 )
 
-// Run is what is known before the first trial starts.
+// Run is what is known before the first trial starts, but for BuildChange.
 type Run struct {
 	Format      int         `json:"format"`
 	Kind        Kind        `json:"kind"`
@@ -52,6 +52,16 @@ type Run struct {
 	Agent       *Agent      `json:"agent,omitempty"`
 	// Merged lists the shards that a merged bundle was made from.
 	Merged []Part `json:"merged,omitempty"`
+	// BuildChange is set if the run did not end on the build that it began with.
+	BuildChange *BuildChange `json:"build_change,omitempty"`
+}
+
+// BuildChange is an arm's build when a run ended, or else why it could not be read.
+type BuildChange struct {
+	Arm   Arm    `json:"arm,omitempty"`
+	From  string `json:"from,omitempty"`
+	To    string `json:"to,omitempty"`
+	Error string `json:"error,omitempty"`
 }
 
 // Part is one shard of a merged run.

@@ -120,7 +120,9 @@ func Decide(offered []Offered, request Request) Decision {
 	return g.Decision
 }
 
-func complete(b *judge.Sealed) bool { return len(b.Summary.Partial) == 0 }
+func complete(b *judge.Sealed) bool {
+	return len(b.Summary.Partial) == 0 && b.Summary.BuildChange == nil
+}
 
 func (g *gate) note(format string, args ...any) {
 	g.Notes = append(g.Notes, fmt.Sprintf(format, args...))
@@ -170,6 +172,8 @@ func (g *gate) relevant(b *judge.Sealed) bool {
 		return aside("expired", rerun, "its evidence expired %s", judge.Moment(expiry))
 	case !g.until().Before(expiry):
 		return aside("expired", rerun, "its evidence expires %s, and must last until %s", judge.Moment(expiry), judge.Moment(g.until()))
+	case summary.BuildChange != nil:
+		aside("build", "while nothing is being deployed: "+rerun, "it verifies no build, since %s", summary.BuildDoubt())
 	case !complete(b):
 		if b.Run.Plan.Shard.Count > 1 {
 			rerun = "journeyproof merge SHARD… --out DIR, with every shard"

@@ -54,6 +54,7 @@ func Join(shards []*judge.Sealed) (whole evidence.Run, problems []string) {
 		if run.StartedAt.Before(whole.StartedAt) {
 			whole.StartedAt = run.StartedAt
 		}
+		whole.BuildChange = cmp.Or(whole.BuildChange, run.BuildChange)
 		whole.Workers = max(whole.Workers, run.Workers)
 		whole.Merged = append(whole.Merged, evidence.Part{
 			Index: run.Plan.Shard.Index, Manifest: shard.Seal.Digest, Signer: bundle.KeyID(shard.Seal.Signer), BaseURL: run.Environment.BaseURL,

@@ -26,7 +26,7 @@ func Bundle(r *bundle.Reader) (*Summary, error) {
 // Run judges trials against their plan. It keeps a few numbers for each.
 func Run(run *evidence.Run, trials iter.Seq2[*evidence.Trial, error]) (*Summary, error) {
 	s := &Summary{
-		Format: evidence.Format, Method: Method, Environment: run.Environment.Name, Build: buildOf(run.Environment),
+		Format: evidence.Format, Method: Method, Environment: run.Environment.Name, Build: buildOf(run.Environment), BuildChange: run.BuildChange,
 		ObservedFrom: run.StartedAt.UTC(), ObservedTo: run.StartedAt.UTC(), Journeys: []Journey{},
 		oracles: run.Environment.Oracles, cells: planCells(&run.Plan),
 	}
@@ -35,7 +35,8 @@ func Run(run *evidence.Run, trials iter.Seq2[*evidence.Trial, error]) (*Summary,
 		if err != nil {
 			return nil, err
 		}
-		if err := s.cells[cellKey{trial.Journey, trial.Client}].add(s.oracles, trial); err != nil {
+		c := s.cells[cellKey{trial.Journey, trial.Client}]
+		if err := c.add(s.oracles, s.ofKnownBuild(c, trial)); err != nil {
 			return nil, &bundle.Damaged{Problems: []string{fmt.Sprintf("%s: trial %d of %q (%s, %s) %v",
 				bundle.TrialsFile, trial.Repeat, trial.Journey, trial.Arm, trial.Client, err)}}
 		}

@@ -48,6 +48,8 @@ type Summary struct {
 	ExpiresAt    time.Time `json:"expires_at"`
 	Environment  string    `json:"environment"`
 	Build        string    `json:"build,omitempty"`
+	// BuildChange, if set, makes every trial that would have passed an error.
+	BuildChange *evidence.BuildChange `json:"build_change,omitempty"`
 	// Partial says in which ways the run covers less than its features.
 	Partial  []string  `json:"partial,omitempty"`
 	Trials   Counts    `json:"trials"`
@@ -169,6 +171,6 @@ type ToolUse struct {
 // Outcome judges one of the summarized trials as it was counted, for reports that show each.
 func (s *Summary) Outcome(trial *evidence.Trial) Outcome {
 	c := s.cells[cellKey{trial.Journey, trial.Client}]
-	outcome := Trial(s.oracles, c.journey, trial)
+	outcome := Trial(s.oracles, c.journey, s.ofKnownBuild(c, trial))
 	return outcome.given(c.pairs[trial.Repeat].differentStart)
 }

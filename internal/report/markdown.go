@@ -22,7 +22,7 @@ const (
 func (r Run) Markdown(w io.Writer) error {
 	s := r.Summary
 	var out strings.Builder
-	fmt.Fprintf(&out, "## %s journeyproof: %s\n\n%s\n\n", markOf(s.Verdict), s.Verdict, sentence(Tally(s)))
+	fmt.Fprintf(&out, "## %s journeyproof: %s\n\n%s\n\n", markOf(s.Verdict), s.Verdict, inline(sentence(Tally(s))))
 	fmt.Fprintf(&out, "Environment %s", inline(s.Environment))
 	if s.Build != "" {
 		fmt.Fprintf(&out, ", build %s", inline(s.Build))

@@ -146,6 +146,9 @@ func unexercised(summary *judge.Summary) []string {
 
 func (t *terminal) problems(journey *judge.Journey) {
 	for _, problem := range problemsOf(journey) {
+		if t.summary.BuildChange != nil && problem.Message == t.summary.BuildDoubt() {
+			continue // the verdict says it once
+		}
 		t.line("")
 		t.WriteString(problem.text())
 		t.line("  evidence: %s", t.link(journey, problem.Failure))
@@ -181,9 +184,13 @@ func Tally(summary *judge.Summary) string {
 		}
 		return fmt.Sprintf(", %d %s", n, what)
 	}
-	return fmt.Sprintf("%d of %s passed%s%s; %d of %s passed%s%s%s%s",
+	tally := fmt.Sprintf("%d of %s passed%s%s; %d of %s passed%s%s%s%s",
 		journeys[judge.Passed], state.Count(len(summary.Journeys), "journey"),
 		nonZero(journeys[judge.Failed], "failed"), nonZero(journeys[judge.Inconclusive], "inconclusive"),
 		trials.Passed, state.Count(trials.Total(), "trial"), nonZero(trials.Failed, "failed"), nonZero(trials.Unsupported, "unsupported"),
 		nonZero(trials.Error-trials.Missing, "in error"), nonZero(trials.Missing, "never ran"))
+	if doubt := summary.BuildDoubt(); doubt != "" {
+		tally += "; " + doubt
+	}
+	return tally
 }

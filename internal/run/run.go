@@ -66,15 +66,20 @@ func Run(ctx context.Context, options Options) (*bundle.Writer, error) {
 	}
 	options.Started(&record)
 
-	group, ctx := errgroup.WithContext(ctx)
+	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(record.Workers)
 	for pair := range options.Plan.Pairs() {
-		if ctx.Err() != nil {
+		if running.Err() != nil {
 			break
 		}
-		group.Go(func() error { return options.runPair(ctx, stage, pair, out) })
+		group.Go(func() error { return options.runPair(running, stage, pair, out) })
 	}
-	if err := group.Wait(); err != nil {
+	if err = group.Wait(); err == nil {
+		if change := stage.buildChange(ctx); change != nil {
+			err = out.RecordBuildChange(*change)
+		}
+	}
+	if err != nil {
 		_ = out.Close()
 		return nil, fmt.Errorf("the run stopped because its evidence could not be written; %s holds the trials so far: %w", out.Dir, err)
 	}

@@ -35,6 +35,7 @@ type Stage struct {
 	Record evidence.Run
 
 	clients    map[string]*client
+	builds     map[evidence.Arm]string // as first read
 	stopServer func()
 }
 
@@ -146,14 +147,33 @@ func (s *Stage) reachSite(ctx context.Context) (err error) {
 	if s.stopServer, err = shared.Hooks.Serve(ctx, shared.Environment, shared.Vault); err != nil {
 		return err
 	}
-	builds, err := shared.Hooks.Builds(ctx, shared.Environment, shared.Vault)
-	if err != nil {
+	if s.builds, err = shared.Hooks.Builds(ctx, shared.Environment, shared.Vault); err != nil {
 		return err
 	}
-	s.Record.Environment, err = shared.Environment.Evidence(shared.Vault, builds)
+	s.Record.Environment, err = shared.Environment.Evidence(shared.Vault, s.builds)
 	s.Record.Environment.Served = shared.Environment.Deployment(evidence.After).Serve != nil
 	shared.Oracles = s.Record.Environment.Oracles
 	return err
+}
+
+// buildChange reads the builds again, and returns nil if they are as they were.
+func (s *Stage) buildChange(ctx context.Context) *evidence.BuildChange {
+	// The trials that an interrupted run finished are evidence too, but nobody wants to wait long.
+	const grace = 3 * time.Second
+	reading, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })()
+
+	builds, err := s.Shared.Hooks.Builds(reading, s.Shared.Environment, s.Shared.Vault)
+	if err != nil {
+		return &evidence.BuildChange{Error: err.Error()}
+	}
+	for _, arm := range []evidence.Arm{evidence.After, evidence.Before} {
+		if builds[arm] != s.builds[arm] {
+			return &evidence.BuildChange{Arm: arm, From: s.builds[arm], To: builds[arm]}
+		}
+	}
+	return nil
 }
 
 // Begin starts a trial in one of the stage's clients.
