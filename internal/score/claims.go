@@ -18,18 +18,22 @@ type claims struct {
 	specifications catalog.Listing
 }
 
-type claimPatterns struct{ price, stock, returns, vague *regexp.Regexp }
+type claimPatterns struct{ price, codeAfter, stock, returns, vague *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() claimPatterns {
 	const (
-		space  = `[ \x{a0}\x{202f}]?`
+		space = `[ \x{a0}\x{202f}]?`
+		// Only these codes narrow a sign: others, such as TOP and CUP, are words too.
+		code   = `(?:USD|CAD|AUD|NZD|HKD|SGD|TWD|MXN|BRL|ARS|CLP|COP|JPY|CNY|GBP|EGP|DKK|ISK|NOK|SEK)`
+		sign   = `(?:\b(?:US|CA?|AU?|NZ|HK|S|NT|MX|R)\$|\p{Sc})`
 		number = `(\d{1,3}(?:[,.'\x{a0}\x{202f}]\d{3})+(?:[.,]\d{1,2})?|\d{1,3}(?: \d{3})+,\d\d|\d+(?:[.,]\d{1,3})?)`
 	)
 	return claimPatterns{
-		price:   regexp.MustCompile(`(\p{Sc}|\b[A-Z]{3}|\bkr\.?)` + space + number + `|` + number + space + `(\p{Sc}|[A-Z]{3}\b|kr\b|zł|Kč|円|元)`),
-		stock:   regexp.MustCompile(`(?i)\b(?:(?:not|back) )?(?:in stock|out of stock|sold out|currently unavailable|pre-?order|back-?order)\b`),
-		returns: regexp.MustCompile(`(?i)\b(\d{1,3})[- ]days? (?:free )?(?:returns?\b|to return)|\breturn(?:s|ed)?\b[^.\n]{0,40}?\b(?:within|for) (\d{1,3}) days`),
-		vague:   regexp.MustCompile(`(?i)\b(?:pric(?:e|es|ing) (?:is |are )?(?:available )?(?:up)?on (?:request|application)|(?:call|ask|contact us) for (?:a |the )?(?:price|pricing|quote)|(?:start(?:s|ing) (?:from|at)|price:? from) \p{Sc}? ?\d[\d.,]*)|(?m:^from \p{Sc} ?\d[\d.,]*)`),
+		price:     regexp.MustCompile(`(\b` + code + space + `\$|` + sign + `|\b[A-Z]{3}|\bkr\.?)` + space + number + `|` + number + space + `(` + sign + `|[A-Z]{3}\b|kr\b|zł|Kč|円|元)`),
+		codeAfter: regexp.MustCompile(`^` + space + `(?:\p{Sc}|kr\.?)?` + space + `(` + code + `)\b(` + space + `\p{Sc}?\d)?`),
+		stock:     regexp.MustCompile(`(?i)\b(?:(?:not|back) )?(?:in stock|out of stock|sold out|currently unavailable|pre-?order|back-?order)\b`),
+		returns:   regexp.MustCompile(`(?i)\b(\d{1,3})[- ]days? (?:free )?(?:returns?\b|to return)|\breturn(?:s|ed)?\b[^.\n]{0,40}?\b(?:within|for) (\d{1,3}) days`),
+		vague:     regexp.MustCompile(`(?i)\b(?:pric(?:e|es|ing) (?:is |are )?(?:available )?(?:up)?on (?:request|application)|(?:call|ask|contact us) for (?:a |the )?(?:price|pricing|quote)|(?:start(?:s|ing) (?:from|at)|price:? from) \p{Sc}? ?\d[\d.,]*)|(?m:^from \p{Sc} ?\d[\d.,]*)`),
 	}
 })
 
@@ -60,7 +64,7 @@ func (c *claims) readLine(line string) {
 		if at[2] < 0 {
 			number, unit = at[6:8], at[8:10]
 		}
-		code, priced := currencyOf(rest[unit[0]:unit[1]])
+		code, priced := currencyOf(rest[unit[0]:unit[1]], rest[number[1]:])
 		if amount, ok := catalog.ParseWritten(rest[number[0]:number[1]]); ok && priced {
 			c.prices = append(c.prices, strings.TrimSpace(amount+" "+code))
 		}
@@ -90,17 +94,20 @@ func (p *page) sells() bool {
 		func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
-// currencyOf returns the ISO code, which is empty for a sign that several currencies share.
-func currencyOf(unit string) (code string, isMoney bool) {
-	switch {
-	case unit == "€":
-		return "EUR", true
-	case unit == "£":
-		return "GBP", true
-	case unit[0] >= 'A' && unit[0] <= 'Z' && unit != "Kč":
-		return unit, catalog.IsCurrency(unit)
+// currencyOf reads a price's unit, which a code that follows may narrow, as in "$40 CAD".
+func currencyOf(unit, following string) (currency string, isMoney bool) {
+	currency = catalog.ReadCurrency(unit, "")
+	// A code with a number of its own begins the next price.
+	if after := patterns().codeAfter.FindStringSubmatch(following); after != nil && after[2] == "" && currency != "" {
+		switch {
+		case catalog.SameCurrency(currency, after[1]):
+			currency = after[1]
+		case strings.HasSuffix(unit, "$") && catalog.SameCurrency("$", after[1]):
+			// In "$11 USD $15 CAD", the code before the second price ends the first.
+			currency = after[1]
+		}
 	}
-	return "", true
+	return currency, currency != "" || unit[0] < 'A' || unit[0] > 'Z'
 }
 
 // against returns what the page shows for an attribute: the value that agrees
@@ -113,5 +120,12 @@ func (c claims) against(attribute catalog.Attribute, expected string) string {
 	if len(shown) == 0 {
 		return c.specifications.Values[attribute]
 	}
-	return shown[max(0, slices.IndexFunc(shown, func(value string) bool { return catalog.Agree(attribute, expected, value) }))]
+	// Failing that, the same amount in another currency is the likeliest counterpart.
+	amount, _, _ := strings.Cut(expected, " ")
+	for _, wanted := range []string{expected, amount} {
+		if i := slices.IndexFunc(shown, func(value string) bool { return catalog.Agree(attribute, wanted, value) }); i >= 0 {
+			return shown[i]
+		}
+	}
+	return shown[0]
 }

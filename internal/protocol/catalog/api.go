@@ -83,7 +83,10 @@ func readListing(f fields) (Listing, bool) {
 		price, code = money.text("amount", "value"), cmp.Or(money.text("currency", "currencycode"), code)
 	}
 	amount, written := SplitMoney(price)
-	listing.SetPrice(Price, amount, cmp.Or(code, written))
+	if SameCurrency(strings.ToUpper(code), written) {
+		written = cmp.Or(code, written)
+	}
+	listing.SetPrice(Price, amount, written)
 	listing.SetPrice(Price, FromMinorUnits(f.text("pricecents", "priceminor"), code), code)
 
 	listing.Set(Availability, string(ParseAvailability(f.text("availability", "stockstatus"))))

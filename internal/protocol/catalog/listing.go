@@ -66,7 +66,7 @@ func Agree(attribute Attribute, a, b string) bool {
 	case Price, ShippingPrice:
 		amountA, currencyA, _ := strings.Cut(a, " ")
 		amountB, currencyB, _ := strings.Cut(b, " ")
-		return amountA == amountB && (currencyA == currencyB || currencyA == "" || currencyB == "")
+		return amountA == amountB && SameCurrency(currencyA, currencyB)
 	case Availability:
 		return Stock(a).agrees(Stock(b))
 	case "gtin":

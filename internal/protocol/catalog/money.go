@@ -2,8 +2,7 @@ package catalog
 
 import (
 	"strings"
-
-	"golang.org/x/text/currency"
+	"unicode"
 )
 
 // ParseAmount returns a plain decimal number in its one canonical form, with
@@ -18,12 +17,6 @@ func ParseAmount(text string) (string, bool) {
 	}
 	fraction = strings.TrimRight(fraction, "0")
 	return whole + "." + fraction + "00"[min(2, len(fraction)):], true
-}
-
-// IsCurrency reports whether code is in ISO 4217.
-func IsCurrency(code string) bool {
-	_, err := currency.ParseISO(code)
-	return err == nil && code == strings.ToUpper(code)
 }
 
 // FromMinorUnits turns cents, or whatever the currency has, into a decimal number.
@@ -64,17 +57,13 @@ func without(text, characters string) string {
 	}, text)
 }
 
-// SplitMoney reads "15.00 USD", in either order and with a decimal comma.
-func SplitMoney(text string) (amount, code string) {
-	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	text = strings.ToUpper(strings.TrimSpace(text))
-	number := strings.TrimSpace(strings.Trim(text, letters+"$€£¥"))
+// SplitMoney reads "15.00 USD" or "$15", in either order and with a decimal comma. Its unit is as ReadCurrency gives it.
+func SplitMoney(text string) (amount, unit string) {
+	number := strings.TrimFunc(text, func(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Sc, unicode.White_Space) })
 	amount, ok := ParseAmount(number)
 	if !ok {
 		amount, _ = ParseWritten(number)
 	}
-	if code = strings.TrimSpace(strings.Replace(text, number, "", 1)); !IsCurrency(code) {
-		code = ""
-	}
-	return amount, code
+	before, after, _ := strings.Cut(text, number)
+	return amount, ReadCurrency(before, after)
 }
