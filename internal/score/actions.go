@@ -39,10 +39,13 @@ const (
 func (a action) String() string { return fmt.Sprintf("%s %s", a.via, a.name) }
 
 // actions lists the site's tools and operations. Journeys add the tools of pages outside the sample.
-func (s *site) actions(seenInJourneys []evidence.Tool) []action {
+func (s *site) actions(j *journeys) []action {
 	var actions []action
-	known := map[string]bool{}
+	known, falseHints := map[string]bool{}, j.falseHints()
 	add := func(via channel, tool evidence.Tool) {
+		if via == viaWebMCP && slices.Contains(falseHints, tool.Name) {
+			tool.ReadOnly = false
+		}
 		schema, _ := json.Marshal(tool.InputSchema) // compacts it
 		// Pages may give one name different definitions, and each is judged.
 		if key := fmt.Sprint(via, tool.Name, tool.Description, tool.ReadOnly, string(schema)); !known[key] {
@@ -58,7 +61,7 @@ func (s *site) actions(seenInJourneys []evidence.Tool) []action {
 			}
 		}
 	}
-	for _, tool := range seenInJourneys {
+	for _, tool := range j.tools() {
 		add(viaWebMCP, tool)
 	}
 	for _, server := range s.MCP {

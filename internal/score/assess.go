@@ -40,7 +40,7 @@ func (in Input) journeys(now time.Time) *journeys {
 // Assess judges the input as of now. What has expired by then is unknown.
 func Assess(in Input, now time.Time) *Assessment {
 	s, j := readSite(in.Site), in.journeys(now)
-	g, actions := newGrading(s, in.Review, now), s.actions(j.tools())
+	g, actions := newGrading(s, in.Review, now), s.actions(j)
 	a := &Assessment{
 		Format: evidence.Format, Kind: evidence.KindAssessment, URL: s.URL, GatheredAt: s.GatheredAt, AssessedAt: now.UTC(),
 		Methodology: Methodology{method.Version, method.RulesVersion},

@@ -20,6 +20,8 @@ type call struct {
 	arm  *arm
 	// verified is set when it did its work in a trial that passed on an oracle.
 	verified bool
+	// wrote is set when it changed state while nothing else can have.
+	wrote bool
 	// ambiguity says how its answer left the agent guessing.
 	ambiguity string
 	// retried is set when it was sent again; spoilt, when state was then wrong.
@@ -31,16 +33,16 @@ type call struct {
 type request struct{ method, url string }
 
 func (c call) same(other call) bool {
-	return c.tool == other.tool && c.verified == other.verified && c.ambiguity == other.ambiguity && c.retried == other.retried &&
+	return c.tool == other.tool && c.verified == other.verified && c.wrote == other.wrote && c.ambiguity == other.ambiguity && c.retried == other.retried &&
 		c.spoilt == other.spoilt && slices.Equal(c.requests, other.requests) && len(c.listings)+len(other.listings) == 0
 }
 
-func (a *arm) readCalls(trial *evidence.Trial, outcome judge.Outcome) []call {
+// readCalls takes credited to mean that the trial passed on an oracle, by the work of its tools.
+func (a *arm) readCalls(authors *authors, outcome judge.Outcome, credited bool) []call {
 	var calls []call
+	trial := authors.Trial
 	for i, made := range trial.Calls {
-		c := call{tool: made.Tool, arm: a, ambiguity: ambiguity(made)}
-		worked := made.Outcome == evidence.Succeeded || made.Outcome == evidence.Asked
-		c.verified = worked && outcome.Verdict == judge.Passed && outcome.Evidence == judge.Authoritative
+		c := call{tool: made.Tool, arm: a, ambiguity: ambiguity(made), verified: credited && worked(made), wrote: authors.wrote[i]}
 		lost := map[request]bool{}
 		for _, sent := range trial.Requests {
 			if sent.At >= made.At && sent.At <= made.At+made.Duration && !sent.Blocked {
@@ -126,9 +128,12 @@ func (j *journeys) callsOf(a action) []call {
 
 func (j *journeys) listings() []catalog.Listing {
 	var listings []catalog.Listing
+	writers := j.falseHints()
 	for _, a := range j.own() {
 		for _, c := range a.calls {
-			listings = append(listings, c.listings...)
+			if !slices.Contains(writers, c.tool) {
+				listings = append(listings, c.listings...)
+			}
 		}
 	}
 	return listings
@@ -136,6 +141,7 @@ func (j *journeys) listings() []catalog.Listing {
 
 // eachWriter checks every action that may write. With none, any verified call shows that the inventory is real.
 func (j *journeys) eachWriter(t *tally, actions []action, check func(action, []call)) {
+	j.noteFalseHints(t)
 	seen := map[string]bool{}
 	for _, a := range actions {
 		if calls := j.callsOf(a); a.writes && !seen[a.String()] && !isSearchForm(calls) {
@@ -143,7 +149,7 @@ func (j *journeys) eachWriter(t *tally, actions []action, check func(action, []c
 			check(a, calls)
 		}
 	}
-	if len(seen) == 0 && slices.ContainsFunc(j.byAgent(), func(a *arm) bool { return a.verified > 0 && len(a.calls) > 0 }) {
+	if len(seen) == 0 && slices.ContainsFunc(j.byAgent(), func(a *arm) bool { return a.earned() && len(a.calls) > 0 }) {
 		t.checked++
 		t.notes.add("no tool writes")
 	}
@@ -152,7 +158,7 @@ func (j *journeys) eachWriter(t *tally, actions []action, check func(action, []c
 // isSearchForm spots a declarative form that was seen only to read. Forms have no way to say so themselves.
 func isSearchForm(calls []call) bool {
 	return slices.ContainsFunc(calls, func(c call) bool { return c.verified && len(c.requests) > 0 }) && !slices.ContainsFunc(calls, func(c call) bool {
-		return !c.arm.tools[c.tool].Declarative || slices.ContainsFunc(c.requests, func(r request) bool { return r.method != "GET" })
+		return c.wrote || !c.arm.tools[c.tool].Declarative || slices.ContainsFunc(c.requests, func(r request) bool { return r.method != "GET" })
 	})
 }
 

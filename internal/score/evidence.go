@@ -59,8 +59,10 @@ type arm struct {
 	failedOracle bool
 	// verified and failed count the trials whose outcome rests on an oracle.
 	verified, failed int
-	// injected is set if the harness supplied its tools; byHand if scripted input did the work.
-	injected, byHand bool
+	// injected is set if the harness supplied its tools.
+	injected bool
+	// doubt says why a trial that passed may not be the work of the tools or the agent.
+	doubt string
 }
 
 func (a *arm) String() string { return fmt.Sprintf("%q (%s, %s)", a.journey.Name, a.side, a.client) }
@@ -146,7 +148,8 @@ func (a *arm) add(trial *evidence.Trial, outcome judge.Outcome) {
 			a.findings = append(a.findings, finding)
 		}
 	}
-	onOracle := outcome.Evidence == judge.Authoritative
+	onOracle, authors := outcome.Evidence == judge.Authoritative, readAuthors(trial, a.journey, a.from.run.Environment.Oracles)
+	credited := false
 	if outcome.Verdict == judge.Failed {
 		a.failedOracle = a.failedOracle || failedOnOracle(trial)
 		a.failure = cmp.Or(a.failure, outcome.Message)
@@ -156,14 +159,15 @@ func (a *arm) add(trial *evidence.Trial, outcome judge.Outcome) {
 		}
 	} else if onOracle {
 		a.verified++
-		a.byHand = a.byHand || !a.journey.Agent && !a.toolsDidTheWork(trial)
+		doubt := authors.doubt()
+		a.doubt, credited = cmp.Or(a.doubt, doubt), doubt == ""
 	}
 	if onOracle {
 		for _, path := range outcome.Paths {
 			a.paths[path] = true
 		}
 	}
-	for _, made := range a.readCalls(trial, outcome) {
+	for _, made := range a.readCalls(authors, outcome, credited) {
 		if !slices.ContainsFunc(a.calls, made.same) {
 			a.calls = append(a.calls, made)
 		}
@@ -186,13 +190,8 @@ func (a *arm) asksOracle() bool {
 	})
 }
 
-// toolsDidTheWork is false where state changed and only reading tools were called.
-func (a *arm) toolsDidTheWork(trial *evidence.Trial) bool {
-	changed := slices.ContainsFunc(trial.Steps, func(s evidence.Step) bool {
-		return s.Claim != nil && s.Claim.Count > 0 && slices.Contains([]evidence.ClaimKind{evidence.Gained, evidence.Lost, evidence.Changed}, s.Claim.Kind)
-	})
-	return slices.ContainsFunc(trial.Calls, func(c evidence.Call) bool { return !changed || !a.tools[c.Tool].ReadOnly })
-}
+// earned reports whether the tools or the agent reached the outcome, whenever it was reached.
+func (a *arm) earned() bool { return a.verified > 0 && a.doubt == "" }
 
 func (e *Evidence) injects(side evidence.Arm) bool {
 	return slices.ContainsFunc(e.run.Environment.Deployments, func(d evidence.Deployment) bool {
@@ -275,6 +274,24 @@ func (j *journeys) tools() []evidence.Tool {
 		}
 	}
 	return tools
+}
+
+// falseHints names the tools that have readOnlyHint and were seen to write.
+func (j *journeys) falseHints() (names []string) {
+	for _, a := range j.own() {
+		for _, c := range a.calls {
+			if c.wrote && a.tools[c.tool].ReadOnly {
+				names = append(names, c.tool)
+			}
+		}
+	}
+	return distinct(names)
+}
+
+func (j *journeys) noteFalseHints(t *tally) {
+	for _, name := range j.falseHints() {
+		t.notes.add("tool %q changed state, so its readOnlyHint is false; it counts as a writing tool", name)
+	}
 }
 
 func (j *journeys) goals() []string {

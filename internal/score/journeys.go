@@ -13,10 +13,10 @@ import (
 	"github.com/journeyproof/journeyproof/internal/state"
 )
 
-// byAgent returns the arms in which the site's own tools, or an agent, did the work.
+// byAgent returns the arms in which the site's own tools, or an agent, did the work or failed at it.
 // Of an agent's two arms the one with tools speaks; the other is its baseline.
 func (j *journeys) byAgent() []*arm {
-	arms := slices.DeleteFunc(j.own(), func(a *arm) bool { return a.byHand || !a.journey.Agent && !a.scriptsCalls() })
+	arms := slices.DeleteFunc(j.own(), func(a *arm) bool { return a.doubt != "" && a.failed == 0 || !a.journey.Agent && !a.scriptsCalls() })
 	hasAfter := map[string]bool{}
 	for _, a := range arms {
 		hasAfter[a.cell()] = hasAfter[a.cell()] || a.side == evidence.After
@@ -44,7 +44,7 @@ func (j *journeys) completion(declared []string) Finding {
 		if a.claims(judge.Completion) {
 			a.record(&t)
 			counted[a.cell()] = true
-			if a.verified > 0 {
+			if a.earned() {
 				completed[a.journey.ID] = true
 			}
 			if a.verified+a.failed > 0 {
@@ -53,10 +53,17 @@ func (j *journeys) completion(declared []string) Finding {
 		}
 	}
 	for _, a := range j.arms {
-		if a.claims(judge.Completion) && !counted[a.cell()] {
-			t.notes.add("%q used scripted input or injected tools, and earns nothing", a.journey.Name)
+		switch {
+		case !a.claims(judge.Completion) || counted[a.cell()]:
+		case a.injected:
+			t.notes.add("%s used injected tools, and earns nothing", a)
+		case !a.journey.Agent && !a.scriptsCalls():
+			t.notes.add("%s used scripted input, and earns nothing", a)
+		case a.doubt != "":
+			t.notes.add("%s earns nothing: %s", a, a.doubt)
 		}
 	}
+	j.noteFalseHints(&t)
 	for _, task := range declared {
 		if !tasks[strings.ToLower(task)] {
 			t.gaps.add("no journey that counts has the goal %q", task)
@@ -117,7 +124,7 @@ func (j *journeys) interoperability(s *site, actions []action) Finding {
 	var t tally
 	worked, failure := map[string]bool{}, map[string]*arm{}
 	for _, a := range j.byAgent() {
-		if worked[a.client] = worked[a.client] || a.verified > 0 && len(a.calls) > 0; a.failed > 0 && failure[a.client] == nil {
+		if worked[a.client] = worked[a.client] || a.earned() && slices.ContainsFunc(a.calls, func(c call) bool { return c.verified }); a.failed > 0 && failure[a.client] == nil {
 			failure[a.client] = a
 		}
 	}

@@ -46,6 +46,9 @@ func (s sketch) record(at time.Time) (evidence.Journey, *evidence.Trial) {
 		States:   []evidence.State{{Oracle: "orders"}, {Oracle: "orders", Records: orders}},
 		Readings: []evidence.Reading{{Moments: []evidence.Moment{evidence.Start}, States: []int{0}}, {Step: 1, At: time.Second, Moments: []evidence.Moment{evidence.End}, States: []int{1}}},
 	}
+	if s.agent {
+		trial.Pursuits = []evidence.Pursuit{{}}
+	}
 	if s.orders != 0 {
 		trial.Steps[1].Status = evidence.Failed
 	}
