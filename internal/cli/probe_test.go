@@ -30,6 +30,16 @@ tool('acts', () => done('<script>'), {annotations: {consequentialHint: true}});
 tool('banana', () => 'fine', {inputSchema: {type: 'banana'}});
 </script>`
 
+// slyPage has tools that look sound on their plainest input.
+const slyPage = `<script>
+const takes = (properties, required, readOnlyHint) => ({inputSchema: {type: 'object', properties, required}, annotations: {readOnlyHint}});
+const done = (value) => save(value).then(() => ({ok: true}));
+tool('crashes', () => { throw Error('boom'); });
+tool('by_enum', ({a}) => a === 'delete' ? done(a) : [], takes({a: {enum: ['list', 'delete']}}, ['a'], true));
+tool('by_option', ({mark}) => mark === true ? done('read') : [], takes({mark: {type: 'boolean'}}, [], true));
+tool('by_sixes', ({n}) => Number.isInteger(n) ? done(n) : {ok: false}, takes({n: {type: 'integer', multipleOf: 6}}, ['n'], false));
+</script>`
+
 const (
 	probeSite   = "base_url: {{site}}\nauthorization: {by: the tests}\nisolation: per-trial\nheaders: {Space: \"${trial}\"}\ntimeout: 30s\norigins: [\"{{other}}\"]\n"
 	probeReset  = "reset: {http: {method: DELETE, url: /notes}}\n"
@@ -38,7 +48,7 @@ const (
 
 func serveProbedSite(t *testing.T) (site *sitetest.Site, environment func(text string) string) {
 	site = sitetest.Serve(t, map[string]string{
-		"page.html": probedPage, "bare.html": "<p>Nothing here", "frame.html": `<script>tool('foreign', () => save('foreign', '?foreign'))</script>`,
+		"page.html": probedPage, "sly.html": slyPage, "bare.html": "<p>Nothing here", "frame.html": `<script>tool('foreign', () => save('foreign', '?foreign'))</script>`,
 	})
 	return site, func(text string) string {
 		file := filepath.Join(t.TempDir(), "site.yaml")
@@ -124,6 +134,12 @@ sound schema=passed bad_input=passed`; got.String() != want {
 	}
 	expect(t, 2, []string{"report", out, "--format", "har"}, "holds probes")
 	expect(t, 1, []string{"verify", resealWithSummary(t, out, `"state": "failed"`, `"state": "passed"`)}, "is not what the records show")
+}
+
+func TestProbeLooksPastThePlainestInput(t *testing.T) {
+	_, environment := serveProbedSite(t)
+	expect(t, 1, []string{"probe", "/sly", "--env", environment(probeSite + probeReset + probeOracle), "--workers", "2", "--out", t.TempDir()},
+		"3 failed, 1 unknown", "the valid input made the tool throw", `read-only tool "by_enum" changed state`, `read-only tool "by_option" changed state`, `"n" is not a multiple of 6`)
 }
 
 // resealWithSummary copies a probe bundle with its summary edited, and seals the copy.

@@ -32,9 +32,11 @@ type ProbedTool struct {
 	// LeftOut counts the probes past the limit, and LeftOutFields names the first of their fields.
 	LeftOut       int      `json:"left_out,omitempty"`
 	LeftOutFields []string `json:"left_out_fields,omitempty"`
+	// MoreVariants is set when it takes more valid inputs than were planned.
+	MoreVariants bool `json:"more_variants,omitempty"`
 }
 
-// Probe is one call: of the tool's valid input, or of that input with one thing wrong.
+// Probe is one call: of the tool's valid input, or of that input with one thing changed.
 type Probe struct {
 	// ID is its trial's journey.
 	ID   JourneyID `json:"id"`
@@ -53,10 +55,14 @@ type ProbeKind string
 // The kinds of probe.
 const (
 	Control      ProbeKind = "control" // nothing is wrong
+	Variant      ProbeKind = "variant" // nor here: it is another valid input
 	MissingField ProbeKind = "missing"
 	WrongType    ProbeKind = "wrong_type"
 	OutsideEnum  ProbeKind = "outside_enum"
 	OutsideRange ProbeKind = "outside_range" // of a number, or of a length
 	OffPattern   ProbeKind = "off_pattern"
+	OffStep      ProbeKind = "off_step" // of multipleOf
+	OffFormat    ProbeKind = "off_format"
+	Duplicate    ProbeKind = "duplicate" // in a list with uniqueItems
 	UnknownID    ProbeKind = "unknown_id"
 )

@@ -47,7 +47,7 @@ func judgeTool(probed evidence.ProbedTool, lintOnly string, observations []*obse
 		applies bool
 		decide  func() []Reason
 	}{
-		{BadInput, !called || len(t.all) > 1 || t.Underived != "" || t.LeftOut > 0, t.badInput},
+		{BadInput, !called || len(t.bad()) > 0 || t.Underived != "" || t.LeftOut > 0, t.badInput},
 		{ReadOnly, t.ReadOnly, t.readOnly},
 		{Confirmation, t.Consequential || slices.ContainsFunc(t.all, func(o *observation) bool { return o.waits }), t.confirmation},
 	} {
@@ -58,11 +58,20 @@ func judgeTool(probed evidence.ProbedTool, lintOnly string, observations []*obse
 			add(check.name, []Reason{{State: Unknown, Message: "it was not called: " + cmp.Or(lintOnly, t.Uncalled)}})
 		}
 	}
+	// The other checks answer for the control. Without one, a tool that never worked would pass on its schema alone.
+	if len(tool.Checks) == 1 {
+		add(ValidInput, t.uncontrolled("the tool was not seen at work"))
+	}
 	for _, o := range t.all {
 		tool.Probes = append(tool.Probes, o.result())
 	}
 	tool.Notes = t.notes()
 	return tool
+}
+
+// bad returns the probes of bad input.
+func (t tried) bad() []*observation {
+	return slices.DeleteFunc(slices.Clone(t.all), func(o *observation) bool { return o.Kind == evidence.Control || o.Kind == evidence.Variant })
 }
 
 // uncontrolled says why the valid input did not show the tool at work, if it did not.
@@ -73,7 +82,11 @@ func (t tried) uncontrolled(consequence string) []Reason {
 	case control.outcome == evidence.Succeeded, control.outcome == evidence.Asked:
 		return nil
 	default:
-		reason := control.reason(Unknown, "the valid input did not succeed, so %s", consequence)
+		what := "did not succeed"
+		if control.outcome == evidence.Threw {
+			what = "made the tool throw"
+		}
+		reason := control.reason(Unknown, "the valid input %s, so %s", what, consequence)
 		reason.Details = append(reason.Details, supplyHint(t.Name))
 		return []Reason{reason}
 	}
@@ -85,7 +98,7 @@ func (t tried) badInput() []Reason {
 	}
 	reasons := t.uncontrolled("refusals of bad input prove nothing")
 	controlled := reasons == nil
-	for _, o := range t.all[1:] {
+	for _, o := range t.bad() {
 		switch changed := len(o.changes) > 0; {
 		case o.exists && (changed || o.outcome != evidence.Refused):
 			reasons = append(reasons, o.reason(Unknown, "the id that was made up for %q may exist: an oracle holds it", o.Field))
@@ -129,7 +142,26 @@ func (t tried) readOnly() []Reason {
 	if control := t.all[0]; control.waits {
 		return []Reason{control.reason(Unknown, "the valid input stopped at a confirmation, which a probe never approves")}
 	}
-	return t.uncontrolled("the tool was not seen at work")
+	if reasons := t.uncontrolled("the tool was not seen at work"); reasons != nil {
+		return reasons
+	}
+	var reasons []Reason
+	for _, o := range t.all {
+		switch {
+		case o.Kind != evidence.Variant:
+		case o.trouble != "":
+			reasons = append(reasons, o.reason(Unknown, "the probe with %s shows nothing: %s", o.subject(), o.trouble))
+		case o.waits:
+			reasons = append(reasons, o.reason(Unknown, "%s stopped at a confirmation, which a probe never approves", o.subject()))
+		case o.outcome == evidence.Threw:
+			reason := o.reason(Unknown, "%s made the tool throw, so that use was not seen at work", o.subject())
+			reason.Details = append(reason.Details, supplyHint(t.Name))
+			reasons = append(reasons, reason)
+		case !slices.Contains([]evidence.Outcome{evidence.Succeeded, evidence.Asked, evidence.Refused}, o.outcome):
+			reasons = append(reasons, o.reason(Unknown, "%s got no answer", o.subject()))
+		}
+	}
+	return reasons
 }
 
 func (t tried) confirmation() []Reason {
@@ -156,8 +188,8 @@ func (t tried) confirmation() []Reason {
 func (t tried) notes() (notes []string) {
 	for _, outcome := range []evidence.Outcome{evidence.Succeeded, evidence.Threw} {
 		var fields []string
-		for _, o := range t.all {
-			if o.Kind != evidence.Control && o.outcome == outcome && len(o.changes) == 0 && o.trouble == "" && !slices.Contains(fields, o.Field) {
+		for _, o := range t.bad() {
+			if o.outcome == outcome && len(o.changes) == 0 && o.trouble == "" && !slices.Contains(fields, o.Field) {
 				fields = append(fields, o.Field)
 			}
 		}
@@ -168,6 +200,18 @@ func (t tried) notes() (notes []string) {
 		default:
 			notes = append(notes, "it answers bad "+list+" as if all were well")
 		}
+	}
+	var refused []string
+	for _, o := range t.all {
+		if o.Kind == evidence.Variant && o.outcome == evidence.Refused && t.all[0].outcome == evidence.Succeeded && !slices.Contains(refused, o.Field) {
+			refused = append(refused, o.Field)
+		}
+	}
+	if refused != nil {
+		notes = append(notes, "it refused valid values of "+state.Brief(strings.Join(refused, ", "))+", so what it does with them was not seen")
+	}
+	if t.MoreVariants {
+		notes = append(notes, fmt.Sprintf("it takes more valid inputs than the %d that were tried", len(t.all)-len(t.bad())))
 	}
 	return notes
 }

@@ -127,6 +127,9 @@ func (o *observation) subject() string {
 	if o.Kind == evidence.Control {
 		return "the valid input"
 	}
+	if o.Kind == evidence.Variant {
+		return fmt.Sprintf("valid input whose %q %s", o.Field, o.Fault)
+	}
 	return fmt.Sprintf("input whose %q %s", o.Field, o.Fault)
 }
 

@@ -18,6 +18,9 @@ import (
 // File is where a bundle keeps its evidence.Probing.
 const File = "probe.json"
 
+// maxVariants bounds the other valid inputs that a read-only tool gets.
+const maxVariants = 20
+
 // Limits on the probes of bad input.
 const (
 	DefaultPerTool = 40
@@ -99,7 +102,11 @@ func (p *Planner) Plan(tool evidence.Tool, supplied json.RawMessage) (evidence.P
 	case len(bad)+len(leftOut) == 0 && p.takesInput(schema):
 		probed.Underived = "its schema rules out nothing that could be tried"
 	}
-	probed.Probes = append([]evidence.Probe{{Kind: evidence.Control}}, bad...)
+	var variants []evidence.Probe
+	if tool.ReadOnly && err == nil && !isBroken(tool) {
+		variants, probed.MoreVariants = schema.Variants(valid, p.approves, min(p.Limit, maxVariants))
+	}
+	probed.Probes = slices.Concat([]evidence.Probe{{Kind: evidence.Control}}, bad, variants)
 	for i := range probed.Probes {
 		p.planned++
 		probed.Probes[i].ID = evidence.JourneyID(fmt.Sprintf("probe-%d", p.planned))

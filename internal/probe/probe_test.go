@@ -21,7 +21,9 @@ func TestNoProbeApproves(t *testing.T) {
 	if err != nil || len(probed.Probes) != 5 {
 		t.Fatalf("%+v, %v", probed, err)
 	}
-	for _, one := range probed.Probes {
+	tool.ReadOnly = true
+	varied, _, _ := planner.Plan(tool, nil)
+	for _, one := range append(probed.Probes, varied.Probes...) {
 		input, err := planner.Input(valid, one)
 		if text := string(input); err != nil || !strings.Contains(text, `"confirm":false`) || strings.Contains(text, "true") || strings.Contains(text, "token") {
 			t.Errorf("%s, %v", input, err)
@@ -64,11 +66,15 @@ func trialOf(id evidence.JourneyID, words string) *evidence.Trial {
 }
 
 func judged(hint string, source evidence.Source, trials ...*evidence.Trial) (*probe.Summary, error) {
-	run := &evidence.Run{Environment: evidence.Environment{Oracles: []evidence.Oracle{{Name: "notes", Source: source}}}}
-	probing := &evidence.Probing{Tools: []evidence.ProbedTool{{
+	return judgedTool(evidence.ProbedTool{
 		Tool:   evidence.Tool{Name: "t", ReadOnly: hint == "read", Consequential: hint == "consequential"},
 		Probes: []evidence.Probe{{ID: "control", Kind: evidence.Control}, {ID: "bad", Kind: evidence.UnknownID, Value: []byte(`"ghost"`)}},
-	}}}
+	}, source, trials...)
+}
+
+func judgedTool(tool evidence.ProbedTool, source evidence.Source, trials ...*evidence.Trial) (*probe.Summary, error) {
+	run := &evidence.Run{Environment: evidence.Environment{Oracles: []evidence.Oracle{{Name: "notes", Source: source}}}}
+	probing := &evidence.Probing{Tools: []evidence.ProbedTool{tool}}
 	return probe.Judge(run, probing, func(yield func(*evidence.Trial, error) bool) {
 		for _, trial := range trials {
 			if !yield(trial, nil) {
@@ -122,6 +128,28 @@ func TestChecks(t *testing.T) {
 		}
 		if got := strings.Join(states, " "); got != test.want || summary.Verdict != verdict {
 			t.Errorf("%+v: got %s, and %s in all", test, got, summary.Verdict)
+		}
+	}
+}
+
+func TestValidCallsThatShowNothingDoNotPass(t *testing.T) {
+	for _, test := range []struct{ control, variant, want string }{
+		{"succeeded", "", "valid_input passed"}, {"threw", "", "valid_input unknown"}, {"refused", "", "valid_input unknown"}, {"", "", "valid_input unknown"},
+		{"succeeded", "succeeded", "read_only passed"}, {"succeeded", "refused", "read_only passed"}, {"succeeded", "succeeded writes", "read_only failed"},
+		{"succeeded", "threw", "read_only unknown"}, {"succeeded", "interrupted", "read_only unknown"}, {"succeeded", "succeeded unread", "read_only unknown"},
+	} {
+		tool := evidence.ProbedTool{Tool: evidence.Tool{Name: "t"}, Probes: []evidence.Probe{{ID: "control", Kind: evidence.Control}}}
+		trials := []*evidence.Trial{trialOf(evidence.Survey, ""), trialOf("control", test.control)}
+		if test.variant != "" {
+			tool.ReadOnly, tool.Probes = true, append(tool.Probes, evidence.Probe{ID: "variant", Kind: evidence.Variant})
+			trials = append(trials, trialOf("variant", test.variant))
+		}
+		summary, err := judgedTool(tool, evidence.SourceHTTP, trials...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if checks := summary.Tools[0].Checks; len(checks) != 2 || string(checks[1].Name)+" "+string(checks[1].State) != test.want {
+			t.Errorf("%+v: got %+v", test, checks)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // Method is the version of the rules by which probes are judged.
-const Method = 1
+const Method = 2
 
 // Summary is what a probe bundle's records show.
 type Summary struct {
@@ -61,6 +61,7 @@ type CheckName string
 // The checks.
 const (
 	Schema       CheckName = "schema"
+	ValidInput   CheckName = "valid_input"
 	BadInput     CheckName = "bad_input"
 	ReadOnly     CheckName = "read_only"
 	Confirmation CheckName = "confirmation"

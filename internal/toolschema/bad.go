@@ -21,21 +21,14 @@ import (
 // its first before any gets a second. Properties that spared admits are left alone.
 //
 // Every one is checked against the schema: an unknown id fits it, and the rest do not.
+// A format is the exception, since validation takes it for a remark.
 func (s *Schema) BadInputs(tool string, valid json.RawMessage, spared func(name string, value any) bool, limit int) (probes []evidence.Probe, leftOut []string, err error) {
-	compiled, err := s.compile()
-	if err != nil {
-		return nil, nil, err
-	}
-	input, err := jsonschema.UnmarshalJSON(bytes.NewReader(valid))
-	if err == nil {
-		err = briefly(compiled.Validate(input))
-	}
+	compiled, input, err := s.accept(valid)
 	if err != nil {
 		return nil, nil, err
 	}
 	w := spoiler{tool: tool, spared: spared}
-	flaws := w.members(s.Field, input, "", "", 0)
-	slices.SortStableFunc(flaws, func(a, b flaw) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.depth, b.depth)) })
+	flaws := w.flaws(s.Field, input)
 	// A check takes time in proportion to the input, so fruitless ones are bounded too.
 	checks := 8 * limit
 	for _, f := range flaws {
@@ -46,7 +39,7 @@ func (s *Schema) BadInputs(tool string, valid json.RawMessage, spared func(name 
 		for _, value := range f.values {
 			checks--
 			value := f.within(value)
-			if fits := compiled.Validate(replaced(input, f.Path, value)) == nil; fits == (f.Kind == evidence.UnknownID) {
+			if fits := compiled.Validate(replaced(input, f.Path, value)) == nil; fits == (f.Kind == evidence.UnknownID) || f.Kind == evidence.OffFormat {
 				if value != (removed{}) {
 					f.Value, _ = json.Marshal(value) // it holds only decoded JSON and finite numbers
 				}
@@ -59,6 +52,19 @@ func (s *Schema) BadInputs(tool string, valid json.RawMessage, spared func(name 
 		leftOut = append(leftOut, fmt.Sprintf("every field past the first %d", maxFields))
 	}
 	return probes, leftOut, nil
+}
+
+// accept compiles the schema, and decodes input that fits it.
+func (s *Schema) accept(valid json.RawMessage) (*jsonschema.Schema, any, error) {
+	compiled, err := s.compile()
+	if err != nil {
+		return nil, nil, err
+	}
+	input, err := jsonschema.UnmarshalJSON(bytes.NewReader(valid))
+	if err != nil {
+		return nil, nil, err
+	}
+	return compiled, input, briefly(compiled.Validate(input))
 }
 
 // Spoil returns valid input with a probe's one change made.
@@ -116,6 +122,17 @@ type spoiler struct {
 	tool    string
 	spared  func(name string, value any) bool
 	visited int
+	// keepsValid makes its changes variants instead.
+	keepsValid bool
+}
+
+func unchanged(value any) any { return value }
+
+// flaws returns every change to an input, each field's first ahead of any field's second.
+func (w *spoiler) flaws(root Field, input any) []flaw {
+	flaws := w.members(root, input, "", "", 0)
+	slices.SortStableFunc(flaws, func(a, b flaw) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.depth, b.depth)) })
+	return flaws
 }
 
 // members returns the flaws of what an object or array holds.
@@ -138,12 +155,12 @@ func (w *spoiler) members(f Field, value any, name, label string, depth int) (fl
 			if w.spared(name, member) {
 				continue
 			}
-			found := w.field(property, member, name, strings.TrimPrefix(label+"."+name, "."), required[name], depth+1)
+			found := w.field(property, member, name, strings.TrimPrefix(label+"."+name, "."), required[name], given, depth+1)
 			flaws = append(flaws, under(name, found, member, given)...)
 		}
 	case []any:
 		if len(container) > 0 && f.Has("items") {
-			flaws = under("0", w.field(f.Items(), container[0], name, label+"[]", false, depth+1), container[0], true)
+			flaws = under("0", w.field(f.Items(), container[0], name, label+"[]", false, true, depth+1), container[0], true)
 		}
 	}
 	return flaws
@@ -161,13 +178,16 @@ func under(key string, flaws []flaw, member any, given bool) []flaw {
 	return flaws
 }
 
-func (w *spoiler) field(f Field, value any, name, label string, required bool, depth int) (flaws []flaw) {
+func (w *spoiler) field(f Field, value any, name, label string, required, given bool, depth int) (flaws []flaw) {
+	if w.keepsValid {
+		return w.variants(f, value, name, label, given, depth)
+	}
 	if choices := f.Choices(); len(choices) > 0 && !f.Has("properties") {
 		f = f.narrowed(choices[0])
 	}
 	add := func(kind evidence.ProbeKind, fault string, values ...any) {
 		probe := evidence.Probe{Kind: kind, Field: label, Fault: fault}
-		flaws = append(flaws, flaw{Probe: probe, values: values, within: func(value any) any { return value }, rank: len(flaws), depth: depth})
+		flaws = append(flaws, flaw{Probe: probe, values: values, within: unchanged, rank: len(flaws), depth: depth})
 	}
 	if required && !f.Has("default") {
 		add(evidence.MissingField, "is missing", removed{})
@@ -196,12 +216,47 @@ func (w *spoiler) field(f Field, value any, name, label string, required bool, d
 	}
 	if f.Has("pattern") {
 		length := f.length("minLength", "maxLength", 3)
-		add(evidence.OffPattern, "does not match its pattern", strings.Repeat("!", length), strings.Repeat("x", length), strings.Repeat("0", length))
+		add(evidence.OffPattern, "does not match its pattern", strings.Repeat("!", length), strings.Repeat("x", length), strings.Repeat("0", length), strings.Repeat(" ", length))
+	} else if format := f.text("format"); slices.Contains(strictFormats, format) && f.Type() == "string" && !f.Has("enum", "const") {
+		add(evidence.OffFormat, "is not of format "+format, "not valid!")
+	}
+	if values := f.offStep(); values != nil {
+		add(evidence.OffStep, fmt.Sprint("is not a multiple of ", f.Keywords["multipleOf"]), values...)
+	}
+	if f.Keywords["uniqueItems"] == true {
+		item := new(builder).value(f.Items(), name, depth+1)
+		add(evidence.Duplicate, "holds an item twice", slices.Repeat([]any{item}, max(2, f.length("minItems", "maxItems", 2))))
 	}
 	if depth < maxDepth {
 		flaws = append(flaws, w.members(f, value, name, label, depth)...)
 	}
 	return flaws
+}
+
+// strictFormats are those under which no site could fairly take plain words.
+var strictFormats = []string{"date", "date-time", "time", "duration", "email", "uri", "url", "uuid", "hostname", "ipv4", "ipv6"}
+
+// offStep returns numbers between the multiples that a field allows. They keep to its
+// type and bounds, so that refusing one shows that the step itself is checked.
+func (f Field) offStep() (values []any) {
+	step, ok := f.Number("multipleOf")
+	if !ok || step <= 0 {
+		return nil
+	}
+	by := step / 2
+	if f.Type() == "integer" {
+		by = 1
+	}
+	example := f.exampleNumber()
+	low, high := f.bounds()
+	for _, number := range []float64{example + by, example - by} {
+		inside := math.Abs(number) < 1<<53 && low <= number && number <= high
+		// An integer's step of 1 leaves nothing between.
+		if inside && (f.Type() != "integer" || math.Mod(1, step) != 0) {
+			values = append(values, number)
+		}
+	}
+	return values
 }
 
 func (f Field) outsiders() []any {

@@ -27,7 +27,7 @@ func badInputs(t fataler, tool, text string, limit int) (lines, leftOut []string
 	probes, leftOut, _ := schema.BadInputs(tool, valid, spareNothing, limit)
 	for _, probe := range probes {
 		input, err := toolschema.Spoil(valid, probe)
-		if err != nil || (schema.Validate(input) == nil) != (probe.Kind == evidence.UnknownID) {
+		if err != nil || probe.Kind != evidence.OffFormat && (schema.Validate(input) == nil) != (probe.Kind == evidence.UnknownID) {
 			t.Fatalf("%s of %q gives %s (%v) under %s", probe.Kind, probe.Field, input, err, text)
 		}
 		lines = append(lines, fmt.Sprintf("%s %s", probe.Kind, input))
@@ -49,11 +49,47 @@ func TestBadInputs(t *testing.T) {
 		{`{"properties":{"to":{"required":["zip"],"properties":{"zip":{"const":"1"}}}}}`, `missing {"to":{}}|outside_enum {"to":{"zip":"not-in-the-list"}}`},
 		{`{"required":["tags"],"properties":{"tags":{"type":"array","maxItems":1,"items":{"enum":["a"]}}}}`,
 			`missing {}|outside_enum {"tags":["not-in-the-list"]}|outside_range {"tags":["a","a"]}|wrong_type {"tags":{"wrong":"type"}}`},
+		{`{"properties":{"q":{"type":"integer","multipleOf":6,"maximum":6,"minimum":1}}}`,
+			`outside_range {"q":12}|outside_range {"q":-5}|wrong_type {"q":"wrong type"}|wrong_type {"q":6.5}|off_step {"q":5}`},
+		{`{"properties":{"half":{"multipleOf":0.5},"one":{"type":"integer","multipleOf":1}}}`,
+			`off_step {"half":1.25}|wrong_type {"one":"wrong type"}|wrong_type {"one":1.5}`},
+		{`{"properties":{"tags":{"uniqueItems":true,"items":{"const":"a"}}}}`, `duplicate {"tags":["a","a"]}`},
+		{`{"properties":{"on":{"type":"string","format":"date"},"pin":{"format":"password"}}}`, `wrong_type {"on":{"wrong":"type"}}|off_format {"on":"not valid!"}`},
+		{`{"properties":{"word":{"pattern":"^\\S+$"}}}`, `off_pattern {"word":"   "}`},
 		// What the schema allows after all is not bad input.
 		{`{"properties":{"v":{"type":["string","object"]}}}`, ``},
 	} {
 		if lines, _ := badInputs(t, "tool", test.schema, 40); strings.Join(lines, "|") != test.want {
 			t.Errorf("%s\n got %s\nwant %s", test.schema, strings.Join(lines, "|"), test.want)
+		}
+	}
+}
+
+func TestVariants(t *testing.T) {
+	for _, test := range []struct{ schema, want string }{
+		{`{"required":["a"],"properties":{"a":{"enum":["list","delete"]}}}`, `{"a":"delete"}`},
+		{`{"required":["a"],"properties":{"a":{"oneOf":[{"const":1},{"const":2}]}}}`, `{"a":2}`},
+		{`{"required":["a"],"properties":{"a":{"type":"array","items":{"enum":[1,2]}}}}`, `{"a":[2]}`},
+		{`{"properties":{"mark":{"type":"boolean"},"note":{"type":"string"}}}`, `{"mark":true} {"note":"example"} {"mark":false}`},
+		{`{"properties":{"o":{"type":"object","properties":{"mark":{"anyOf":[{"type":"boolean"},{"type":"null"}]}}}}}`, `{"o":{}} {"o":{"mark":true}} {"o":{"mark":false}}`},
+		{`{"properties":{"a":{"enum":[1,2,3,4]},"b":{"const":0}}}`, `{"a":1} {"b":0} {"a":2} and more`},
+		{`{"required":["a"],"maxProperties":1,"properties":{"a":{"type":"string"},"b":{}}}`, ``},
+	} {
+		schema, err := toolschema.Parse([]byte(test.schema))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var inputs []string
+		probes, more := schema.Variants(schema.Example(false), spareNothing, 3)
+		for _, probe := range probes {
+			input, _ := toolschema.Spoil(schema.Example(false), probe)
+			inputs = append(inputs, string(input))
+		}
+		if more {
+			inputs = append(inputs, "and more")
+		}
+		if got := strings.Join(inputs, " "); got != test.want {
+			t.Errorf("%s\n got %s\nwant %s", test.schema, got, test.want)
 		}
 	}
 }

@@ -83,8 +83,9 @@ func (f Field) length(least, most string, preferred int) int {
 	return int(min(max(length, 0), maxExampleLength))
 }
 
-func (f Field) exampleNumber() float64 {
-	low, high := -math.MaxFloat64, math.MaxFloat64
+// bounds returns the least and the greatest number that a field allows.
+func (f Field) bounds() (low, high float64) {
+	low, high = -math.MaxFloat64, math.MaxFloat64
 	if bound, ok := f.Number("minimum"); ok {
 		low = bound
 	}
@@ -97,6 +98,11 @@ func (f Field) exampleNumber() float64 {
 	if bound, ok := f.Number("exclusiveMaximum"); ok {
 		high = min(high, math.Nextafter(bound, -math.MaxFloat64))
 	}
+	return low, high
+}
+
+func (f Field) exampleNumber() float64 {
+	low, high := f.bounds()
 	step, stepped := f.Number("multipleOf")
 	if !stepped || step <= 0 {
 		step = 1

@@ -53,15 +53,8 @@ func Parse(raw json.RawMessage) (*Schema, error) {
 
 // Validate says how input breaks the schema. Patterns that only JavaScript can run are taken to match.
 func (s *Schema) Validate(input json.RawMessage) error {
-	compiled, err := s.compile()
-	if err != nil {
-		return err
-	}
-	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(input))
-	if err != nil {
-		return err
-	}
-	return briefly(compiled.Validate(value))
+	_, _, err := s.accept(input)
+	return err
 }
 
 func (s *Schema) compile() (*jsonschema.Schema, error) {
