@@ -12,7 +12,7 @@ import (
 )
 
 // Method is the version of the rules by which probes are judged.
-const Method = 2
+const Method = 1
 
 // Summary is what a probe bundle's records show.
 type Summary struct {

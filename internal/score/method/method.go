@@ -12,7 +12,7 @@ import (
 const Version = "2026-09-05.draft-1"
 
 // RulesVersion covers our own choices where the methodology leaves them to the evaluator.
-const RulesVersion = "journeyproof-2"
+const RulesVersion = "journeyproof-1"
 
 // State is a criterion's result.
 type State string
