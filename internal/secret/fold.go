@@ -21,10 +21,9 @@ func foldTracing(text string, edges []*int) string {
 	for at, size := 0, 0; at < len(text); at += size {
 		before := len(out)
 		var r rune
-		switch r, size = utf8.DecodeRuneInString(text[at:]); {
-		case size == 1:
+		if r, size = utf8.DecodeRuneInString(text[at:]); size == 1 {
 			out = appendByte(out, text[at])
-		default:
+		} else {
 			parts = norm.NFKD.AppendString(parts[:0], text[at:at+size])
 			if r == '…' {
 				parts = append(parts[:0], ellipsis...) // it marks a clipped secret
