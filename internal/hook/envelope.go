@@ -49,7 +49,7 @@ func isBlank(value json.RawMessage) bool {
 
 // wholeNumber is 0 for a value that is none.
 func wholeNumber(value json.RawMessage) int {
-	if isContainer(value) {
+	if len(value) == 0 || isContainer(value) {
 		return 0
 	}
 	n, _ := strconv.Atoi(plainText(value))
@@ -57,7 +57,7 @@ func wholeNumber(value json.RawMessage) int {
 }
 
 var denial = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^"(un(authori[sz]ed|authenticated)|not (authori[sz]ed|authenticated|logged in)|forbidden|(access|permission) denied|(authentication|login) required|invalid (token|api key)|bad credentials)\b`)
+	return regexp.MustCompile(`(?i)^"(un(authori[sz]ed|authenticated)|not (authori[sz]ed|authenticated|logged in)|forbidden|(access|permission) denied|(authentication|login) (required|credentials)|invalid (token|api key)|bad credentials)\b`)
 })
 
 // checkNotError refuses an error that came as a success: it would read the same
@@ -68,13 +68,14 @@ func (c call) checkNotError(path *config.Path, documents []json.RawMessage) erro
 	}
 	f := fieldsOf(documents[0])
 	if path != nil && len(path.Query().Segments()) > 0 {
-		// An oracle may well be about the application's errors.
-		if name, ok := path.Query().Segments()[0].Selectors()[0].(spec.Name); ok && strings.HasPrefix(fieldName(string(name)), "error") {
+		// An oracle may well be about the application's errors, or a payment's status.
+		selected, _ := path.Query().Segments()[0].Selectors()[0].(spec.Name)
+		if name := fieldName(string(selected)); strings.HasPrefix(name, "error") || name != "data" && !isBlank(f[name]) {
 			return nil
 		}
 	}
 	// GraphQL gives what data it can beside its errors.
-	if failures := f["errors"]; f.has("data") && len(failures) > 1 && string(failures[:2]) == "[{" || f.onlyFailure() {
+	if failures := f["errors"]; f.has("data") && (isBlank(f["data"]) || f["data"][0] == '{') && len(failures) > 1 && string(failures[:2]) == "[{" || f.onlyFailure() {
 		answer := documents[0]
 		if !isBlank(failures) {
 			answer = failures
@@ -104,6 +105,16 @@ func (f fields) onlyFailure() bool {
 			}
 		case "errordescription", "erroruri", "errortype", "details", "reason", "hint", "type", "instance", "path", "timestamp",
 			"requestid", "traceid", "correlationid", "documentationurl", "extensions", "meta", "jsonrpc":
+		case "data":
+			// WordPress puts the particulars of an error there.
+			inner := fieldsOf(value)
+			status := wholeNumber(inner["status"])
+			switch {
+			case len(inner) == 1 && (status >= http.StatusBadRequest && explained || inner.has("message") && f.is("false", "success")):
+				failed = true
+			case !isBlank(value):
+				return false
+			}
 		case "id":
 			if !f.has("jsonrpc") {
 				return false
@@ -127,13 +138,22 @@ func furtherPagesHeader(header http.Header, document json.RawMessage, records in
 		n, _ := strconv.Atoi(header.Get(name))
 		return n
 	}
-	switch {
-	case number("X-Next-Page") > 0:
+	if number("X-Next-Page") > 0 {
 		return "X-Next-Page"
-	case number("X-Total-Pages") > 1:
-		return "X-Total-Pages"
-	case number("X-Total-Count") > records && number("X-Total-Count") > longestList(document, 0):
+	}
+	for _, name := range []string{"X-Total-Pages", "Total-Pages", "X-WP-TotalPages"} {
+		if number(name) > 1 {
+			return name
+		}
+	}
+	_, whole, _ := strings.Cut(header.Get("Content-Range"), "/")
+	ranged, _ := strconv.Atoi(whole)
+	exceeds := func(total int) bool { return total > records && total > longestList(document, 0) }
+	switch {
+	case exceeds(number("X-Total-Count")):
 		return "X-Total-Count"
+	case exceeds(ranged):
+		return "Content-Range"
 	}
 	return ""
 }
@@ -232,14 +252,14 @@ func (e envelope) signal(object json.RawMessage, depth int) string {
 	// Some servers give a cursor on the last page too.
 	ended := f.is("false", "hasmore", "hasnext", "hasnextpage") || f.is("true", "islast", "islastpage")
 	e.paged = e.paged || f.is(strconv.Itoa(e.listed), "limit") ||
-		f.has("page", "currentpage", "pagenumber", "perpage", "pagesize", "pageable", "offset", "skip", "startat", "totalelements", "nodes", "edges")
+		f.has("page", "currentpage", "pagenumber", "perpage", "pagesize", "pageable", "offset", "skip", "startat", "totalelements", "nodes", "edges", "searchcriteria")
 	for key, value := range children(object) {
 		name, inner := fieldName(plainText(key)), e
 		if name == "haspreviouspage" && string(value) == "true" || !ended && e.saysMore(name, value, f) {
 			return plainText(key)
 		}
 		switch name {
-		case "paging", "pagination", "pageinfo", "page", "pager", "cursor", "cursors":
+		case "paging", "pagination", "pageinfo", "page", "pager", "pagy", "cursor", "cursors":
 			inner.paged = true
 		case "links", "meta", "metadata", "responsemetadata", "info":
 		default:
@@ -279,9 +299,12 @@ func (e envelope) saysMore(name string, value json.RawMessage, beside fields) bo
 		return wholeNumber(value) > 1 && (e.paged || e.certain)
 	case "pages", "pagecount", "numpages", "nbpages":
 		return wholeNumber(value) > 1 && e.paged
-	case "totalelements", "totalresults", "totalrecords", "@odata.count":
+	case "totalelements", "totalresults", "totalrecords", "@odata.count", "hydra:totalitems":
 		return wholeNumber(value) > e.listed
 	case "total", "totalcount", "totalitems", "count":
+		if inner := fieldsOf(value); beside.has("hits") && inner.has("value") {
+			return wholeNumber(inner["value"]) > e.listed // Elasticsearch
+		}
 		// Without a sign of paging, these are as likely a cart's price or quantity.
 		return wholeNumber(value) > e.listed && e.paged
 	}

@@ -1,10 +1,14 @@
 package hook
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/journeyproof/journeyproof/internal/config"
 )
 
 // readAnswer reads an HTTP oracle that is answered with body and one header.
@@ -38,6 +42,10 @@ func TestAFirstPageIsNotTheWholeList(t *testing.T) {
 		{`{"o":[1],"paging":{"next":{"after":"x"}}}`, "$.o", "paging.next"},
 		{`{"o":[1],"total":2,"limit":1}`, "$.o", "total"},
 		{`{"results":[1],"next":"/o?p=2","previous":null}`, "", "next"},
+		{`{"o":[1],"pagy":{"page":1,"next":2}}`, "$.o", "pagy.next"},
+		{`{"hydra:member":[1],"hydra:totalItems":40}`, `$["hydra:member"]`, "hydra:totalItems"},
+		{`{"hits":{"total":{"value":40},"hits":[1]}}`, "$.hits.hits", "total"},
+		{`{"items":[1],"search_criteria":{},"total_count":40}`, "$.items", "total_count"},
 
 		{`{"data":{"mine":{"nodes":[1]},"other":` + relay + `}}`, "$.data.mine.nodes", ""},
 		{`{"nodes":[1],"totalCount":1,"pageInfo":{"hasNextPage":false,"endCursor":"x"}}`, "$.nodes", ""},
@@ -64,6 +72,9 @@ func TestAFirstPageIsNotTheWholeList(t *testing.T) {
 	}
 	expect(t, readAnswer(t, "[1]", "", "X-Total-Count: 2"), `error: see its header "X-Total-Count"`)
 	expect(t, readAnswer(t, "[1]", "", "X-Total-Count: 1"), "[1]")
+	expect(t, readAnswer(t, "[1]", "", "Content-Range: 0-0/40"), `error: see its header "Content-Range"`)
+	expect(t, readAnswer(t, "[1]", "", "Content-Range: 0-0/*"), "[1]")
+	expect(t, readAnswer(t, "[1]", "", "X-WP-TotalPages: 2"), `error: further pages`)
 }
 
 func TestAnErrorIsNotARecord(t *testing.T) {
@@ -72,7 +83,8 @@ func TestAnErrorIsNotARecord(t *testing.T) {
 		`{"errors":[{"message":"no"}],"data":null}`, `{"errors":[{"message":"no"}]}`, `{"errors":["no"],"data":null}`,
 		`{"ok":false,"error":"not_authed"}`, `{"success":false,"message":"no"}`, `{"status":"error","message":"no"}`,
 		`{"code":401,"msg":"no","data":null}`, `{"message":"Unauthorized"}`, `{"error":"no","orders":[],"total":0}`,
-		`{"jsonrpc":"2.0","id":1,"error":{"code":-32601}}`,
+		`{"jsonrpc":"2.0","id":1,"error":{"code":-32601}}`, `{"success":false,"data":{"message":"no"}}`,
+		`{"code":"rest_forbidden","message":"no","data":{"status":401}}`, `{"detail":"Authentication credentials were not provided."}`,
 	} {
 		expect(t, readAnswer(t, body, "", ""), "error: reports errors instead of state")
 	}
@@ -84,6 +96,8 @@ func TestAnErrorIsNotARecord(t *testing.T) {
 	}
 	expect(t, readAnswer(t, `{"error":"no","orders":[]}`, "select: $.orders", ""), "error: reports errors")
 	expect(t, readAnswer(t, `{"errors":[{"line":1}]}`, "select: $.errors", ""), `[{"line":1}]`)
+	expect(t, readAnswer(t, `{"status":"error","message":"Card declined"}`, "select: $.status", ""), `["error"]`)
+	expect(t, readAnswer(t, `{"data":[1],"errors":[{"row":3}]}`, "select: $.data", ""), `[1]`)
 	expect(t, readAnswer(t, `[{"error":"x"}]`, "", ""), `[{"error":"x"}]`)
 	expect(t, readAnswer(t, `{"error":"x"}`, "", "Content-Type: application/x-ndjson"), `[{"error":"x"}]`)
 }
@@ -92,4 +106,26 @@ func TestACommandMayRelayAnErrorOrAPage(t *testing.T) {
 	r := newRig(t, nil)
 	expect(t, r.read(`command: [echo, '{"error":"unauthorized"}']`), "error: reports errors")
 	expect(t, r.read(`command: [echo, '{"o":[1],"NextToken":"x"}'], select: $.o`), "error: further pages")
+}
+
+func FuzzEnvelope(f *testing.F) {
+	f.Add(`{"data":{"status":401,"o":[1]},"message":"no","errors":[{}],"hits":{"total":{"value":2},"hits":[]},"links":{"next":{"href":"?"}}}`)
+	var paths []*config.Path
+	for _, text := range []string{"$", "$.data", "$.data.o[*]", "$..hits", "$.*.*"} {
+		paths = append(paths, must(config.ParsePath(text)))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		var compact bytes.Buffer
+		if json.Compact(&compact, []byte(text)) != nil {
+			return
+		}
+		if fieldsOf(compact.Bytes()).onlyFailure() && !strings.Contains(text, ":") {
+			t.Errorf("%s is a failure with no field to say so", text)
+		}
+		for _, path := range paths {
+			if field := furtherPagesField(path, compact.Bytes(), 0); field != "" && compact.Bytes()[0] == '"' {
+				t.Errorf("%s has further pages by %q", text, field)
+			}
+		}
+	})
 }

@@ -60,6 +60,7 @@ func TestRedactsPartsOfASecretWithWhiteSpace(t *testing.T) {
 		{"ab\ncd", "ab cd, abcd, ab%0D%0Acd, ab", "[redacted:S], [redacted:S], [redacted:S], ab"},
 		{"test", "Test", "Test"},
 		{"bluekettle", "Blue kettle", "Blue kettle"},
+		{"password", "$.PasswordHint", "$.PasswordHint"},
 		{"password", "[redacted:DB_PASSWORD_2]", "[redacted:DB_PASSWORD_2]"},
 	} {
 		if got := named(t, c.value).Redact(c.text); got != c.want {

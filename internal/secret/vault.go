@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/journeyproof/journeyproof/internal/diag"
 )
@@ -116,10 +117,16 @@ func (v *Vault) remember(value, mark string) {
 	for _, form := range forms(value) {
 		v.needles.add(needle{form, mark})
 	}
-	if folded := strings.TrimSpace(fold(value)); len(folded) >= MinFound && !v.folded[folded] {
+	if folded := strings.TrimSpace(fold(value)); len(folded) >= MinFound && !isWord(value) && !v.folded[folded] {
 		v.folded[folded] = true
 		v.foldedNeedles.add(needle{folded, mark})
 	}
+}
+
+// isWord spots a secret such as "password", whose other spellings are a page's own labels.
+func isWord(value string) bool {
+	const longestWord = 15
+	return len(value) <= longestWord && !strings.ContainsFunc(value, func(r rune) bool { return r >= utf8.RuneSelf || !unicode.IsLetter(r) })
 }
 
 // forms lists the spellings of value that unescaping a text does not undo.
