@@ -53,7 +53,12 @@ func (r *record) asksForMoreAfter(index int) bool {
 			return false
 		}
 		first := slices.IndexFunc(r.Calls, func(c evidence.Call) bool { return c.Step == s.index })
-		return first < 0 || r.journey.Agent || !r.Calls[first].Repeated && !r.tool(r.Calls[first].Tool).ReadOnly
+		if first < 0 || r.journey.Agent {
+			return true
+		}
+		// Whatever its hint says, a tool that was called before may be the writer.
+		call := r.Calls[first]
+		return !call.Repeated && (!r.tool(call.Tool).ReadOnly || slices.ContainsFunc(r.Calls[:first], func(c evidence.Call) bool { return c.Tool == call.Tool }))
 	})
 }
 

@@ -26,6 +26,16 @@ func AllPaths() []Path {
 	return []Path{Completion, Confirmation, StaleState, Recovery, Isolation, Fallback, Refusal}
 }
 
+// needs says what a record must show for a tag to count.
+var needs = map[Path]string{
+	Confirmation: "a confirmation that the user answers",
+	StaleState:   "an action after meanwhile or an expired session",
+	Recovery:     "a fault, a cancellation or a repeated call",
+	Isolation:    `"never received", or a refused call with a second identity`,
+	Fallback:     "actions in a client without WebMCP",
+	Refusal:      "a refused call, or a write answered with 4xx",
+}
+
 // Claimed returns the paths that a journey says it covers.
 func Claimed(journey *evidence.Journey) []Path {
 	paths := slices.DeleteFunc(AllPaths()[1:], func(p Path) bool { return !slices.Contains(journey.Tags, "@"+string(p)) })
@@ -42,15 +52,28 @@ func (r *record) paths(findings []Finding) []Path {
 }
 
 // testsAPath reports whether "nothing changed" can be this trial's outcome. The
-// before arm and an agent may be kept from ever reaching the path, and a form
-// may refuse in words alone.
+// before arm may be kept from ever reaching the path.
 func (r *record) testsAPath() bool {
 	if coversCompletion(r.journey) {
 		return false
 	}
-	return r.Arm == evidence.Before || r.journey.Agent ||
-		slices.ContainsFunc(AllPaths()[1:], func(p Path) bool { return r.exercised(p, nil) }) ||
-		slices.Contains(Claimed(r.journey), Refusal) && slices.ContainsFunc(r.steps, r.provesSomething)
+	return r.Arm == evidence.Before || slices.ContainsFunc(AllPaths()[1:], func(p Path) bool { return r.exercised(p, nil) }) ||
+		slices.Contains(Claimed(r.journey), Refusal) && r.refusedInWords()
+}
+
+// refusedInWords allows for a site that says no only on its page or in an answer
+// of its own form, and for an agent that reads as much and stops.
+func (r *record) refusedInWords() bool {
+	if r.journey.Agent {
+		return slices.ContainsFunc(r.Pursuits, func(p evidence.Pursuit) bool { return p.Turns > 0 })
+	}
+	return !slices.ContainsFunc(r.Calls, func(c evidence.Call) bool { return c.Outcome == evidence.Threw }) &&
+		slices.ContainsFunc(r.steps, func(s step) bool { return r.provesSomething(s) && s.planned.Text != "the call succeeded" })
+}
+
+// idleAgent reports whether an agent left the site alone.
+func (r *record) idleAgent() bool {
+	return r.journey.Agent && len(r.Calls) == 0 && !slices.ContainsFunc(r.steps, func(s step) bool { return s.is(evidence.Action) && s.Actions > 0 })
 }
 
 // crashed reports whether a trial passed only because its tools threw, with nothing to show that they had cause.
@@ -72,7 +95,7 @@ func (r *record) exercised(path Path, findings []Finding) bool {
 		return slices.ContainsFunc(r.Confirmations, func(c evidence.Confirmation) bool { return c.Answer != "" && c.By == evidence.ByUser }) ||
 			slices.ContainsFunc(findings, func(f Finding) bool { return f.Kind == EffectBeforeApproval })
 	case StaleState:
-		return (r.fired(evidence.Meanwhile, evidence.SessionExpired) || r.toolAfterInterfaceChanged()) && !r.crashed()
+		return (r.fired(evidence.Meanwhile, evidence.SessionExpired) || r.toolAfterInterfaceChanged()) && !r.crashed() && !r.idleAgent()
 	case Recovery:
 		return (r.disturbed() || r.repeated()) && !r.crashed()
 	case Isolation:

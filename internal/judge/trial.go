@@ -205,7 +205,8 @@ func (r *record) verdict() Outcome {
 		case r.crashed():
 			hint = "every call threw with no refusal from the server, as a tool that is simply broken would"
 		default:
-			hint = fmt.Sprintf("the trial did not exercise the @%s path, so the tag does not count", Claimed(r.journey)[0])
+			path := Claimed(r.journey)[0]
+			hint = fmt.Sprintf("the trial did not exercise the @%s path, which takes %s", path, needs[path])
 		}
 		return Outcome{Verdict: Errored, Step: -1, Message: "every assertion held before the first action, so the journey proves nothing", Details: []string{hint}}
 	}

@@ -55,6 +55,7 @@ func TestVerdicts(t *testing.T) {
 		"a tag and no path":      {start("@recovery").call("buy", succeeded).claim(unchanged, 0), Errored, "proves nothing"},
 		"a crash, repeated":      {start("@recovery").call("buy", evidence.Threw).repeat(evidence.Threw).claim(unchanged, 0), Errored, "proves nothing"},
 		"a crash when stale":     {start("@stale-state").meanwhile(order).call("buy", evidence.Threw).claim(unchanged, 0), Errored, "proves nothing"},
+		"an idle agent":          {start("@stale-state").meanwhile(order).readResult().claim(unchanged, 0).with(byAgent), Errored, "proves nothing"},
 		"a throw with a cause":   {start("@stale-state").meanwhile(order).call("buy", evidence.Threw).answered(409).claim(unchanged, 0), Passed, ""},
 		"unchanged on purpose":   {start("@refusal").call("buy", refused).claim(unchanged, 0), Passed, ""},
 	} {
@@ -70,14 +71,16 @@ func TestEvidence(t *testing.T) {
 		trial *recording
 		want  Evidence
 	}{
-		"a change":              {bought().claim(gained, 1), Authoritative},
-		"a value compared":      {start().call("search", succeeded).assert(equals), Authoritative},
-		"a refusal":             {start("@refusal").click().answered(422).claim(unchanged, 0), Authoritative},
-		"a refusal in words":    {start("@refusal").click().see().claim(unchanged, 0), Authoritative},
-		"a tag and no path":     {start("@recovery").click().see().claim(unchanged, 0), Page},
-		"a toast":               {bought().see(), Page},
-		"a toast and no change": {start().click().see().claim(unchanged, 0), Page},
-		"an oracle in the page": {bought().claim(gained, 1).with(func(r *recording) { r.oracle.Source = evidence.SourcePage }), Page},
+		"a change":               {bought().claim(gained, 1), Authoritative},
+		"a value compared":       {start().call("search", succeeded).assert(equals), Authoritative},
+		"a refusal":              {start("@refusal").click().answered(422).claim(unchanged, 0), Authoritative},
+		"words beside a crash":   {start("@refusal").call("buy", evidence.Threw).see().claim(unchanged, 0), Page},
+		"a success as a refusal": {start("@refusal").call("buy", succeeded).step(evidence.PlannedStep{Kind: evidence.Assertion, Text: "the call succeeded"}, evidence.Step{}).claim(unchanged, 0), Page},
+		"a refusal in words":     {start("@refusal").click().see().claim(unchanged, 0), Authoritative},
+		"a tag and no path":      {start("@recovery").click().see().claim(unchanged, 0), Page},
+		"a toast":                {bought().see(), Page},
+		"a toast and no change":  {start().click().see().claim(unchanged, 0), Page},
+		"an oracle in the page":  {bought().claim(gained, 1).with(func(r *recording) { r.oracle.Source = evidence.SourcePage }), Page},
 	} {
 		if got := c.trial.judge(); got.Verdict != Passed || got.Evidence != c.want {
 			t.Errorf("%s: %s on %s evidence", name, got.Verdict, got.Evidence)
@@ -126,6 +129,7 @@ func TestASoundSiteRaisesNothing(t *testing.T) {
 		"a replay":              bought().repeat(succeeded).claim(gained, 1),
 		"a replay refused":      bought().repeat(refused).claim(gained, 1),
 		"two on purpose":        bought().repeat(succeeded).orders(order, twin).claim(gained, 2),
+		"each view is logged":   start().call("search", succeeded).orders(order).claim(gained, 1).call("search", succeeded).orders(order, twin).see(),
 		"bought again":          bought().claim(gained, 1).click().orders(order, twin).see(),
 		"two, then looked at":   bought().orders(order, twin).claim(gained, 2).open().see(),
 		"two at once":           bought().with(func(r *recording) { r.orders().trial.Calls[0].Duration = time.Hour }).repeat(refused).orders(order).claim(gained, 1),
