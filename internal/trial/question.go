@@ -5,8 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/journeyproof/journeyproof/internal/browser"
@@ -52,7 +52,8 @@ func keyOf(prompt browser.Prompt) string {
 // isNotice reports whether a dialog only tells, as "Order placed" with an OK button does.
 func (q *question) isNotice() bool {
 	dismissals := []string{"ok", "okay", "close", "done", "dismiss", "got it", "×", "x", ""}
-	return q.kind == evidence.AriaDialog && !strings.Contains(q.text, "?") && len(q.prompt.Buttons) > 0 &&
+	asks, _ := regexp.MatchString(`\?|\b(confirm|proceed|sure)\b`, fold(q.text))
+	return q.kind == evidence.AriaDialog && !asks && len(q.prompt.Buttons) > 0 &&
 		!slices.ContainsFunc(q.prompt.Buttons, func(b browser.Button) bool { return !slices.Contains(dismissals, fold(b.Name)) })
 }
 

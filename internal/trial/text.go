@@ -24,7 +24,7 @@ func fold(text string) string {
 // shows reports whether a text includes a phrase, and not as part of another number.
 func shows(text, phrase string) bool {
 	// A digit put behind the minus sign keeps 40 from being found in -40.
-	signed := func(text string) string { return minusSign().ReplaceAllString(fold(text), "${1}-0$2") }
+	signed := func(text string) string { return minusSign().ReplaceAllString(fold(text), "${1}0$2") }
 	phrase = signed(phrase)
 	pattern := regexp.QuoteMeta(phrase)
 	if strings.TrimLeft(phrase, digits) != phrase {
@@ -39,7 +39,7 @@ func shows(text, phrase string) bool {
 
 const digits = "0123456789"
 
-var minusSign = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[\s:(])-(\d)`) })
+var minusSign = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`((?:^|[\s:(\p{Sc}])-\p{Sc}?)(\d)`) })
 
 var unescapers = sync.OnceValue(func() []func(string) string {
 	inJSON, inURL := regexp.MustCompile(`(\\u[0-9a-fA-F]{4}|\\["\\/nrt])+`), regexp.MustCompile(`(%[0-9a-fA-F]{2})+`)

@@ -57,7 +57,7 @@ function isPerceived(element, purpose) {
   // Sites often hide the real box and draw their own in its label.
   if (element.matches('input:is([type=checkbox], [type=radio])')) return [element, ...labelsOf(element)].some((e) => isShown(e));
   if (element instanceof HTMLOptionElement && purpose === 'see') return isShown(element.closest('select') ?? element);
-  return isShown(element, purpose === 'see') && (purpose !== 'see' || !lineage(element).some(isParked));
+  return isShown(element, purpose === 'see') && (purpose !== 'see' || !isParked(element));
 }
 
 /**

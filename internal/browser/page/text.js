@@ -19,7 +19,8 @@ const folded = (text) => (/^[\0-\x7f]*$/.test(text) ? text : text.normalize('NFK
 function phrasePattern(phrase) {
   const characters = [...squeezed(folded(phrase))];
   const first = characters[0] ?? '', last = characters.at(-1) ?? '';
-  const before = /\d/.test(first) ? `(?<!\\d[.,]?|(?:^|[\\s:(])${EDGE}*-)` : /\p{Ll}/u.test(first) ? '(?<!\\p{Ll})' : '';
+  const minus = `(?:^|[\\s:(\\p{Sc}])${EDGE}*-${EDGE}*\\p{Sc}?${EDGE}*`;
+  const before = /\d/.test(first) ? `(?<!\\d[.,]?|${minus})` : /\p{Sc}/u.test(first) ? `(?<!${minus})` : /\p{Ll}/u.test(first) ? '(?<!\\p{Ll})' : '';
   const after = /\d/.test(last) ? '(?:[.,]00?)?(?![.,]?\\d)' : /\p{Ll}/u.test(last) ? '(?!\\p{Ll})' : '';
   const body = characters.map((c) => c === ' ' ? `[\\s${EDGE}]+` : c.replace(/[\\^$.*+?()[\]{}|/]/, '\\$&'));
   return new RegExp(before + body.join(`${EDGE}*`) + after, 'u');

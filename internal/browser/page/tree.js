@@ -76,9 +76,11 @@ function isShown(element, opaque = false) {
  * @param {Element} element
  */
 function isParked(element) {
-  if (!(element instanceof HTMLElement) || element.offsetParent || getComputedStyle(element).position !== 'fixed') return false;
-  const box = element.getBoundingClientRect();
-  return box.width > 0 && box.height > 0 && (box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight);
+  const holder = lineage(element).find((e) => getComputedStyle(e).position === 'fixed');
+  // Sites fix the body to lock scrolling. An offset parent means that a transform has tied the holder to the page.
+  if (!(holder instanceof HTMLElement) || holder.offsetParent || holder.contains(document.body)) return false;
+  return [holder, element].map((e) => e.getBoundingClientRect()).every((box) =>
+    box.width > 0 && box.height > 0 && (box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight));
 }
 
 /** @param {Node} node */
