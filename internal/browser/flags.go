@@ -46,6 +46,9 @@ func (c Config) flags() []string {
 	flags := append(slices.Clone(baseFlags), fmt.Sprintf("--window-size=%d,%d", DefaultWidth, DefaultHeight))
 	if !c.Headed {
 		flags = append(flags, "--headless", "--hide-scrollbars", "--disable-gpu")
+		// Draw in a few wide strips, and nothing ahead of scrolling. Pages cannot tell.
+		flags = append(flags, fmt.Sprintf("--default-tile-width=%d", DefaultWidth), "--default-tile-height=256")
+		enabled = append(enabled, "SmallerInterestArea:size_in_pixels/0")
 	}
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox") // Chromium refuses to start as root with it
