@@ -53,7 +53,7 @@ type Options struct {
 type Client struct {
 	options   Options
 	guard     *guard
-	transport *http.Transport
+	transport *renewing
 }
 
 // Request is one exchange. Only URL is required.
@@ -91,7 +91,7 @@ func New(options Options) *Client {
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	guard := newGuard(options)
 	// HTTP/1.1 only: an HTTP/2 peer may make us buffer megabytes beyond the byte cap.
-	return &Client{options: options, guard: guard, transport: &http.Transport{
+	return &Client{options: options, guard: guard, transport: &renewing{current: &http.Transport{
 		DialContext:            guard.dialContext,
 		TLSClientConfig:        &tls.Config{RootCAs: options.RootCAs},
 		TLSHandshakeTimeout:    options.Timeout,
@@ -100,11 +100,11 @@ func New(options Options) *Client {
 		MaxIdleConns:           256,
 		MaxIdleConnsPerHost:    8,
 		IdleConnTimeout:        10 * time.Second,
-	}}
+	}}}
 }
 
 // Close drops idle connections.
-func (c *Client) Close() { c.transport.CloseIdleConnections() }
+func (c *Client) Close() { c.transport.closeIdle() }
 
 // Do sends a request and follows its redirects. A status is never an error; CodeOf names those that are.
 func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
