@@ -46,7 +46,8 @@ func megabytes(process int, field string) (size int) {
 
 func TestFiveThousandTrials(t *testing.T) {
 	const writes = 5250
-	r := start(t, sitetest.Parse(t, mostlyHonest), "", "--trials=250")
+	// Each failure waits out its timeout, so with few workers the run would mostly idle.
+	r := start(t, sitetest.Parse(t, mostlyHonest), "", "--trials=250", "--workers=16")
 	var harness, browsers []int
 	group, peak := 0, 0
 	for megabytes(r.Process.Pid, "VmRSS") > 0 {
