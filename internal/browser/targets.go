@@ -2,6 +2,7 @@ package browser
 
 import (
 	"cmp"
+	_ "embed"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,9 @@ const (
 	DefaultWidth  = 1280
 	DefaultHeight = 720
 )
+
+//go:embed cookie.js
+var cookieScript string
 
 // adopt instruments a target that is paused before its first request, and lets it go on.
 func (c *Context) adopt(s *Session, info *target.Info) {
@@ -42,7 +46,7 @@ func (c *Context) adopt(s *Session, info *target.Info) {
 	if s.hasDocuments() {
 		s.setup = append(s.setup, ignoring(s, page.Enable, page.EnableParams{}))
 		c.emulate(s)
-		for _, source := range c.options.Scripts {
+		for _, source := range append([]string{cookieScript}, c.options.Scripts...) {
 			s.setup = append(s.setup, ignoring(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: source}))
 		}
 		if attach := c.options.Extension.Attach; attach != nil {
