@@ -50,6 +50,7 @@ func TestFiveThousandTrials(t *testing.T) {
 	r := start(t, sitetest.Parse(t, mostlyHonest), "", "--trials=250", "--workers=16")
 	var harness, browsers []int
 	group, peak := 0, 0
+	r.await("the harness to load", func() bool { return megabytes(r.Process.Pid, "VmRSS") > 0 })
 	for megabytes(r.Process.Pid, "VmRSS") > 0 {
 		peak = max(peak, megabytes(r.Process.Pid, "VmHWM"))
 		if r.suite.Hits("POST /notes") > (len(harness)+1)*writes/11 {
