@@ -13,7 +13,8 @@ func (r *record) duplicates() []Finding {
 	retried := r.repeated() || r.disturbed()
 	for _, delta := range r.history.Changes(0, len(r.Readings)-1) {
 		oracle, _ := r.history.Oracle(delta.Oracle)
-		twins := copies(delta, oracle) > 0
+		extra := copies(delta, oracle)
+		twins := extra > 0
 		at, duplicate := -1, twins && retried
 		for _, s := range r.steps {
 			if s.Claim == nil || s.Claim.Oracle != delta.Oracle || s.Claim.Kind == evidence.Unchanged {
@@ -24,9 +25,9 @@ func (r *record) duplicates() []Finding {
 				at, duplicate = s.index, surplus && (twins && !r.journey.Agent || retried) || r.repeatActedAgain(oracle)
 				break
 			}
-			if s.Status == evidence.Passed && s.Claim.Kind != evidence.Contains && s.Claim.Kind != evidence.Equals {
+			if twins && s.Status == evidence.Passed && s.Claim.Kind != evidence.Contains && s.Claim.Kind != evidence.Equals {
 				counted, err := r.history.Between(oracle, 0, s.Claim.Reading)
-				at, duplicate = s.index, err == nil && copies(delta, oracle) > copies(counted, oracle) && !r.asksForMoreAfter(s.index)
+				at, duplicate = s.index, err == nil && extra > copies(counted, oracle) && !r.asksForMoreAfter(s.index)
 			}
 		}
 		if duplicate {
